@@ -1,0 +1,34 @@
+"""Recognize human actions in live pose input."""
+
+from importlib import import_module
+from typing import Any
+
+# Each name is imported on first use, so that a program pays only for the libraries it needs.
+_HOMES = {
+    "ActionClassifier": "training.estimators",
+    "Event": "recognition.messages",
+    "Frame": "pose.frame",
+    "GldsFeatures": "training.estimators",
+    "Model": "recognition.model",
+    "PoseSender": "capture.sender",
+    "Recognizer": "recognition.recognizer",
+    "SignatureFeatures": "training.estimators",
+    "SlidingSignature": "signature.sliding",
+    "StreamsigError": "errors",
+    "load": "recognition.model_file",
+    "open_source": "capture.sources",
+    "recognize": "live.recognize",
+    "subscribe": "live.subscriber",
+    "subscribe_async": "live.subscriber",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'streamsig' has no attribute {name!r}")
+    return getattr(import_module(f"streamsig.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

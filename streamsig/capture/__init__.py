@@ -1,0 +1,1 @@
+"""Where poses come from: files, cameras, videos and feeds."""

@@ -1,0 +1,19 @@
+"""The error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class StreamsigError(ValueError):
+    """A mistake in the input or the set-up. The message names the cause and the way out."""
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name.
+
+    >>> suggestion("kinekt20", ["kinect20", "coco17"])
+    "Did you mean 'kinect20'?"
+    """
+    names = list(known)
+    close = get_close_matches(given.lower(), names, n=1)
+    return f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(names)}."

@@ -1,0 +1,1 @@
+"""Tensor linear dynamical systems and the Grassmann manifold, on arrays."""

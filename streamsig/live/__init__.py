@@ -1,0 +1,1 @@
+"""The run loop, its outputs and its views."""

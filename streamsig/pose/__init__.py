@@ -1,0 +1,1 @@
+"""Layouts, frames, recordings, tracking and conditioning."""

@@ -1,0 +1,106 @@
+"""What a model knows about the skeleton that it watches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import msgspec
+import numpy as np
+
+from streamsig.arrays import require, require_array, require_indices
+from streamsig.errors import StreamsigError
+from streamsig.pose.layouts import Layout, get_layout
+from streamsig.pose.mapping import missing_joints
+from streamsig.pose.recording import Recording
+
+
+class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
+    """One person, or two taken as one. Indices count the first person's joints, then the second's.
+
+    Lengths are in body radii: the root mean square distance of a person's joints from their centre,
+    about half a metre for a standing adult.
+    """
+
+    trained_layout: str
+    joints: tuple[str, ...]
+    dims: int
+    people: int
+    rate: float
+    """Steps a second."""
+    rest: np.ndarray
+    """(people * joints, dims): the typical pose, which stands in for joints out of view."""
+    bones: np.ndarray
+    """(bones, 2): pairs of joints that keep their distance."""
+    lengths: np.ndarray
+    """(bones,): that distance. A person's size is how much longer their bones are."""
+    anchors: np.ndarray
+    """The joints whose mean is the origin."""
+    across: np.ndarray
+    """(pairs, 2): joints that point from left to right. With none, the body is not turned to face front."""
+
+    def __post_init__(self) -> None:
+        require(self.dims in (2, 3) and self.people in (1, 2) and 1 <= self.rate <= 240, "body")
+        require_array(self.rest, "rest", self.people * len(self.layout), self.dims)
+        require_indices(self.bones, "bones", self.points, None, 2)
+        require_array(self.lengths, "lengths", len(self.bones))
+        require_indices(self.anchors, "anchors", self.points, None)
+        require_indices(self.across, "across", self.points, None, 2)
+        require(len(self.anchors) > 0 and bool((self.lengths > 0).all()), "body")
+
+    @property
+    def points(self) -> int:
+        return self.people * len(self.joints)
+
+    @cached_property
+    def layout(self) -> Layout:
+        return get_layout(self.joints)
+
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """(points, points): for each joint, all joints, those joined to it first, then by distance at rest."""
+        distance = np.linalg.norm(self.rest[:, None] - self.rest, axis=2).astype(float)
+        for a, b in self.bones:
+            distance[a, b] = distance[b, a] = distance[a, b] / 10
+        person = np.arange(self.points) // len(self.joints)
+        return np.argsort(distance + 1e3 * (person[:, None] != person), axis=1, kind="stable")
+
+    def objection(self, layout: Layout, dims: int) -> str | None:
+        """Why poses of this kind cannot serve, if they cannot."""
+        if missing := missing_joints(layout, self.joints):
+            return (
+                f"The model was trained on the layout {self.trained_layout}, and the input's layout, "
+                f"{layout.name}, lacks {', '.join(missing)}. Train a model on recordings of this layout."
+            )
+        if dims < self.dims:
+            return (
+                f"The model was trained on {self.trained_layout} in 3D, and the input, {layout.name}, lacks "
+                "the z axis. Train on 2D recordings, or with `dims = 2` under [body] in a config."
+            )
+        return None
+
+    def adapt(self, recording: Recording) -> Recording:
+        """The recording's most active people, on this body's joints and axes."""
+        if objection := self.objection(recording.layout, recording.dims):
+            raise StreamsigError(f"{recording.name}: {objection}")
+        return cast(recording, self.layout, self.dims, self.people)
+
+
+def cast(recording: Recording, layout: Layout, dims: int, people: int) -> Recording:
+    """Exactly `people` columns: the most active, from left to right as they start, then empty ones."""
+    chosen: Sequence[int] = recording.movers()[:people]
+    result = recording.select(people=chosen).with_joints(layout, dims)
+    if len(chosen) > 1:
+        places = [np.nan_to_num(_first_place(result.points[:, column]), nan=np.inf) for column in (0, 1)]
+        return result.select(people=np.argsort(places).tolist())
+    if people > 1:
+        result = result.select(people=[0, 0])
+        points = result.points.copy()
+        points[:, 1] = np.nan
+        return replace(result, points=points)
+    return result
+
+
+def _first_place(points: np.ndarray) -> float:
+    """The x at which a person, (frames, joints, dims), is first seen."""
+    seen = np.flatnonzero(~np.isnan(points[..., 0]).all(axis=1))
+    return float(np.nanmean(points[seen[0], :, 0])) if len(seen) else np.nan

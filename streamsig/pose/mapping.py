@@ -1,0 +1,75 @@
+"""Getting the joints that a model wants from the joints that a source has."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from streamsig.errors import StreamsigError
+from streamsig.pose.layouts import Layout
+
+Recipe = dict[str, float]
+_FACE = ("nose", "left_eye", "right_eye", "left_ear", "right_ear")
+_SIDED_RECIPES: dict[str, list[Recipe]] = {
+    "*hand": [{"*index": 0.5, "*pinky": 0.5}, {"*wrist": 1.3, "*elbow": -0.3}],
+    "*wrist": [{"*hand": 0.77, "*elbow": 0.23}],
+    "*foot": [{"*foot_index": 1}, {"*big_toe": 1}, {"*ankle": 1.15, "*knee": -0.15}],
+    "*ankle": [{"*foot": 0.87, "*knee": 0.13}],
+}
+# Ways to derive a joint as a weighted sum of others, best first.
+_RECIPES: dict[str, list[Recipe]] = {
+    "pelvis": [{"left_hip": 0.5, "right_hip": 0.5}],
+    "neck": [{"left_shoulder": 0.5, "right_shoulder": 0.5}],
+    "spine": [dict.fromkeys(("left_hip", "right_hip", "left_shoulder", "right_shoulder"), 0.25)],
+    "head": [dict.fromkeys(_FACE, 0.2), {"nose": 1}, {"head_top": 0.5, "upper_neck": 0.5}],
+    **{
+        joint.replace("*", side): [{part.replace("*", side): w for part, w in way.items()} for way in ways]
+        for joint, ways in _SIDED_RECIPES.items()
+        for side in ("left_", "right_")
+    },
+}
+
+
+def _recipe(layout: Layout, joint: str) -> Recipe | None:
+    ways = [{joint: 1.0}, *_RECIPES.get(joint, [])]
+    return next((way for way in ways if all(part in layout.joints for part in way)), None)
+
+
+def missing_joints(layout: Layout, wanted: Sequence[str]) -> list[str]:
+    """The wanted joints that `layout` neither has nor can derive."""
+    return [joint for joint in wanted if _recipe(layout, joint) is None]
+
+
+class JointMap:
+    """Takes points from one layout to other joints, by name or by derivation."""
+
+    def __init__(self, source: Layout, wanted: Sequence[str]) -> None:
+        if missing := missing_joints(source, wanted):
+            raise StreamsigError(f"The layout {source.name} lacks the joints {', '.join(missing)}.")
+        self._weights = np.zeros((len(wanted), len(source)))
+        for row, joint in zip(self._weights, wanted, strict=True):
+            for part, weight in (_recipe(source, joint) or {}).items():
+                row[source.index(part)] = weight
+        self._parts = (self._weights != 0).astype(float)
+        self._part_counts = self._parts.sum(axis=1)
+        # Any part of a face places the head; other joints need all their parts.
+        self._needed = np.where([joint == "head" for joint in wanted], 1, self._part_counts)
+        self._columns = self._weights.argmax(axis=1) if (self._part_counts == 1).all() else None
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        """(..., source joints, dims) -> (..., wanted joints, dims). NaN is missing."""
+        if self._columns is not None:
+            return points.take(self._columns, axis=-2)
+        seen = ~np.isnan(points[..., :1])
+        found = self._parts @ seen
+        found[found < self._needed[:, None]] = np.nan
+        return (self._weights @ np.where(seen, points, 0)) * (self._part_counts[:, None] / found)
+
+    def confidence(self, confidence: np.ndarray) -> np.ndarray:
+        """(..., source joints) -> (..., wanted joints): the mean over each joint's parts."""
+        return np.nan_to_num(confidence, nan=1.0) @ self._parts.T / self._part_counts
+
+
+@lru_cache(maxsize=256)
+def joint_map(source: Layout, wanted: tuple[str, ...]) -> JointMap:
+    return JointMap(source, wanted)

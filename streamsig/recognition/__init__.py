@@ -1,0 +1,1 @@
+"""Features, read-outs, the decoder, the recognizer and the model file."""

@@ -1,0 +1,149 @@
+"""From a probability for each step to one start and one end for each action."""
+
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+from numba import njit
+
+from streamsig.arrays import require, require_array
+
+IDLE = -1
+_LABEL, _AGE, _PEAK, _CANDIDATE, _HELD, _RISE, _LOW, _LAST = range(8)
+
+
+class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
+    """Thresholds and times as training calibrated them. Counts are in steps."""
+
+    smoothing: float
+    """The share of the earlier smoothed scores that a step keeps."""
+    start: float
+    """A label starts when its score has been above this for `hold` steps."""
+    hold: int
+    end: float
+    """It ends when its score has been below this for `release` steps."""
+    release: int
+    rest: int
+    """Steps after a label's start before that label may start again."""
+    lead: np.ndarray
+    """(labels,) seconds by which an action really starts before its score rises."""
+    lag: np.ndarray
+    """(labels,) seconds by which it really ends before its score falls."""
+    reliability: tuple[float, float] = (1.0, 0.0)
+    """Slope and offset that take the logit of a score to the logit of the event being real."""
+
+    def check(self, labels: int) -> None:
+        require(0 <= self.smoothing < 1 and 0 < self.end <= self.start < 1, "thresholds")
+        require(0 < self.hold < 1000 and 0 < self.release < 1000 and 0 <= self.rest < 10_000, "steps")
+        require_array(self.lead, "lead", labels)
+        require_array(self.lag, "lag", labels)
+
+    def parameters(self, sensitivity: float = 0.5) -> np.ndarray:
+        """What the kernel takes. A sensitivity from 0 to 1 moves the start threshold's odds up to 20-fold."""
+        odds = self.start / (1 - self.start) * 400 ** (0.5 - sensitivity)
+        start = odds / (1 + odds)
+        return np.array(
+            [self.smoothing, start, self.hold, min(self.end, 0.8 * start), self.release, self.rest]
+        )
+
+    def confidence(self, score: float) -> float:
+        slope, offset = self.reliability
+        score = min(max(score, 1e-4), 1 - 1e-4)
+        return float(0.5 + 0.5 * np.tanh((slope * np.log(score / (1 - score)) + offset) / 2))
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """A label started or ended. `ago` is the number of steps since its score rose or fell."""
+
+    started: bool
+    label: int
+    ago: int
+    score: float
+
+
+class Decoder:
+    """One person's decoder."""
+
+    def __init__(self, parameters: np.ndarray, labels: int) -> None:
+        self._parameters = parameters
+        self._state = _initial_state()
+        self.scores = np.zeros(labels + 1)
+        """Smoothed probabilities, `none` last."""
+        self.scores[-1] = 1
+        self._changes = np.zeros((2, 4))
+
+    @property
+    def peak(self) -> float:
+        """The open label's best score so far."""
+        return float(self._state[_PEAK])
+
+    def step(self, probabilities: np.ndarray) -> list[Change]:
+        count = _step(self._parameters, self._state, self.scores, probabilities, self._changes)
+        return [Change(bool(s), int(n), int(ago), p) for s, n, ago, p in self._changes[:count].tolist()]
+
+
+@njit(cache=True)
+def _initial_state() -> np.ndarray:
+    state = np.zeros(8)
+    state[_LABEL] = state[_CANDIDATE] = state[_LAST] = IDLE
+    return state
+
+
+@njit(cache=True)
+def _step(
+    parameters: np.ndarray, state: np.ndarray, scores: np.ndarray, new: np.ndarray, out: np.ndarray
+) -> int:
+    """Advance one step; write up to two changes to `out` as (started, label, ago, score), and count them."""
+    smoothing, start, hold, end, release, rest = parameters
+    best = 0
+    for label in range(len(scores)):
+        scores[label] = smoothing * scores[label] + (1 - smoothing) * new[label]
+        if label < len(scores) - 1 and scores[label] > scores[best]:
+            best = label
+    current = int(state[_LABEL])
+    if best != state[_CANDIDATE] or scores[best] < end or best == current:
+        state[_CANDIDATE], state[_HELD], state[_RISE] = best, 0, 0
+    if scores[best] >= end and best != current:
+        state[_RISE] += 1
+        state[_HELD] = state[_HELD] + 1 if scores[best] >= start else 0
+    state[_AGE] += 1
+    starting = state[_HELD] >= hold and (best != state[_LAST] or state[_AGE] > rest)
+
+    count = 0
+    if current != IDLE:
+        state[_PEAK] = max(state[_PEAK], scores[current])
+        state[_LOW] = state[_LOW] + 1 if scores[current] < end else 0
+        if state[_LOW] >= release or (starting and state[_LOW] > 0):
+            out[0, 0], out[0, 1], out[0, 2], out[0, 3] = 0, current, state[_LOW] - 1, state[_PEAK]
+            state[_LABEL], count = IDLE, 1
+    if starting and state[_LABEL] == IDLE:
+        out[count, 0], out[count, 1], out[count, 2], out[count, 3] = 1, best, state[_RISE] - 1, scores[best]
+        state[_LABEL] = state[_LAST] = best
+        state[_PEAK] = scores[best]
+        state[_AGE] = state[_LOW] = state[_HELD] = 0
+        count += 1
+    return count
+
+
+@njit(cache=True)
+def decode(parameters: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """The events of a whole (steps, labels + 1) run.
+
+    Each row is the label, the steps at which its score rose, its start was decided and its score fell,
+    and its score at the start and at its best.
+    """
+    events = np.empty((len(probabilities) + 1, 6))
+    state, scores, changes = _initial_state(), np.zeros(probabilities.shape[1]), np.zeros((2, 4))
+    count = 0
+    for step in range(len(probabilities)):
+        for change in changes[: _step(parameters, state, scores, probabilities[step], changes)]:
+            if change[0]:
+                event = events[count]
+                event[0], event[1], event[2], event[4] = change[1], step - change[2], step, change[3]
+                count += 1
+            else:
+                events[count - 1, 3], events[count - 1, 5] = step - change[2], change[3]
+    if state[_LABEL] != IDLE:
+        events[count - 1, 3], events[count - 1, 5] = len(probabilities) - 1, state[_PEAK]
+    return events[:count]

@@ -1,0 +1,57 @@
+"""What a recognizer says: events, and the state between them."""
+
+import os
+from typing import Any, Literal
+
+import msgspec
+
+VERSION = 1
+RUN = os.urandom(4).hex()
+
+Reason = Literal["finished", "left", "silent", "stopped", "lost"]
+
+
+class Message(msgspec.Struct, frozen=True, kw_only=True):
+    v: int = VERSION
+    run: str = RUN
+    seq: int = 0
+
+    def message(self) -> dict[str, Any]:
+        """The JSON object of this message, without the fields that do not apply to it."""
+        return {name: value for name, value in msgspec.to_builtins(self).items() if value is not None}
+
+
+class Event(Message, frozen=True, kw_only=True):
+    """The start or the end of one action. Times are on the source's clock, except `sent`."""
+
+    type: Literal["start", "end"]
+    id: int
+    stream: str
+    person: int
+    partner: int | None = None
+    time: float
+    sent: float | None = None
+    label: str
+    confidence: float
+    start: float
+    end: float | None = None
+    reason: Reason | None = None
+
+
+class PersonState(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What one person is doing. `id` and `start` are those of the open event."""
+
+    person: int
+    partner: int | None = None
+    label: str
+    id: int | None
+    start: float | None = None
+    scores: dict[str, float]
+
+
+class State(Message, frozen=True, kw_only=True):
+    type: Literal["state"] = "state"
+    stream: str
+    time: float
+    sent: float | None = None
+    people: list[PersonState]

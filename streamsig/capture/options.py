@@ -1,0 +1,17 @@
+"""What the user says about an input that does not describe itself."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    format: str | None = None
+    layout: str | None = None
+    fps: float | None = None
+    axes: str | None = None
+    mirror: bool = False
+    """The picture was mirrored."""
+    people: int = 1
+    """How many people to look for in a picture."""
+    pose_model: Path | None = None

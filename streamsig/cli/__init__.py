@@ -1,0 +1,50 @@
+"""The command line: parse, call, print."""
+
+import logging
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from streamsig.errors import StreamsigError
+
+COMMANDS = (
+    *("demo", "live", "subscribe", "record", "train", "evaluate"),
+    *("predict", "detect", "explain", "info", "convert", "keygen"),
+)
+
+
+class _LazyGroup(click.Group):
+    """Imports only the command that runs: `streamsig.cli.<name>.command`."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return import_module(f"streamsig.cli.{name}").command if name in COMMANDS else None
+
+
+@click.group(
+    cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(package_name="streamsig")
+def streamsig() -> None:
+    """Recognize human actions in live pose input. Try `streamsig demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command. Results go to standard output; notes, progress and errors to standard error."""
+    log, handler = logging.getLogger("streamsig"), logging.StreamHandler()
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        streamsig.main(arguments, prog_name="streamsig")
+    except StreamsigError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)

@@ -1,0 +1,87 @@
+"""Options that several commands share."""
+
+import functools
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from streamsig.capture.options import ReadOptions
+
+Command = Callable[..., None]
+
+model_option = click.option(
+    "--model",
+    "model_path",
+    type=click.Path(path_type=Path),
+    help="A trained model.  [default: the starter model]",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+states_option = click.option("--states", is_flag=True, help="Print `state` messages too.")
+sensitivity_option = click.option(
+    "--sensitivity",
+    type=click.FloatRange(0, 1),
+    default=0.5,
+    show_default=True,
+    help="Higher misses fewer actions; lower raises fewer false events.",
+)
+
+
+def with_options(command: Command, *options: Callable[[Command], Command]) -> Command:
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def read_options(command: Command) -> Command:
+    """Add the options that describe an input; the command gets them as `options`."""
+
+    @functools.wraps(command)
+    def wrapper(**values: Any) -> None:
+        given = {key: values.pop(key) for key in ("format", "layout", "fps", "axes", "mirror", "pose_model")}
+        command(options=ReadOptions(**given), **values)
+
+    return with_options(
+        wrapper,
+        click.option("--format", help="The file format, where the file does not settle it."),
+        click.option(
+            "--layout", help="The skeleton, such as kinect20 or coco17, where joints have no names."
+        ),
+        click.option(
+            "--fps", type=click.FloatRange(0.01, 10_000), help="Frames a second, where there are no times."
+        ),
+        click.option("--axes", help="The input's axes, where they are not ours; see docs/formats.md."),
+        click.option("--mirror", is_flag=True, help="The picture was mirrored."),
+        click.option(
+            "--pose-model", type=click.Path(path_type=Path), help="MediaPipe's pose landmarker file."
+        ),
+    )
+
+
+def training_options(command: Command) -> Command:
+    """Add `config_name`, `people`, `seed`, `device`, `backend` and `scheduler`."""
+    return with_options(
+        command,
+        click.option(
+            "--config", "config_name", metavar="NAME_OR_FILE", help="default, psf, glds or a TOML file."
+        ),
+        click.option("--people", type=click.IntRange(1, 2), help="2 for interactions."),
+        click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
+        click.option(
+            "--device", default="cpu", show_default=True, help="Where PyTorch trains the psf network."
+        ),
+        click.option(
+            "--backend",
+            type=click.Choice(["streamsig", "iisignature"]),
+            default="streamsig",
+            show_default=True,
+            help="What computes the psf method's clip signatures.",
+        ),
+        click.option("--scheduler", metavar="ADDRESS", help="Compute features on this Dask cluster."),
+    )
+
+
+def print_json(message: dict[str, Any]) -> None:
+    click.echo(json.dumps(message))

@@ -1,0 +1,1 @@
+"""Data sets, protocols, fitting, metrics and reports."""

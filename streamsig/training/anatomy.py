@@ -1,0 +1,163 @@
+"""Learning a body from recordings: its joints, bones, rest pose, origin and facing."""
+
+import logging
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+
+from streamsig.errors import StreamsigError
+from streamsig.pose.body import Body
+from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
+from streamsig.pose.mapping import missing_joints
+from streamsig.pose.recording import Recording
+from streamsig.training.config import BodySettings
+
+log = logging.getLogger("streamsig")
+
+_LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
+CORE_JOINTS = ("head", *(f"{side}_{joint}" for joint in _LIMBS for side in ("left", "right")))
+"""What every built-in body layout has or can derive, so that a model made on one runs on all."""
+_BODY_JOINTS = {joint for name, layout in LAYOUTS.items() if name != "hand21" for joint in layout.joints}
+_TORSO = ("left_shoulder", "right_shoulder", "left_hip", "right_hip")
+MIN_SHARE_IN_VIEW = 0.4
+SAMPLED_RECORDINGS = 400
+SAMPLED_FRAMES = 4000
+
+
+def choose_joints(recordings: Sequence[Recording], settings: BodySettings) -> tuple[Layout, int]:
+    """The joints and the number of axes to train on."""
+    layouts = list(dict.fromkeys(recording.layout for recording in recordings))
+    fewest = min(recordings, key=lambda recording: recording.dims)
+    dims = fewest.dims if settings.dims == "auto" else settings.dims
+    if dims > fewest.dims:
+        raise StreamsigError(f"The config asks for `dims = 3`, but {fewest.name} has no z axis.")
+    if not isinstance(settings.joints, str):
+        for layout in layouts:
+            if missing := missing_joints(layout, settings.joints):
+                raise StreamsigError(f"The config names {', '.join(missing)}, which {layout.name} lacks.")
+        return get_layout(settings.joints), dims
+
+    offered = min(layouts, key=len).joints
+    if settings.joints == "auto" and not any(missing_joints(layout, _TORSO[:2]) for layout in layouts):
+        offered = (*CORE_JOINTS, *(joint for joint in offered if joint not in _BODY_JOINTS))
+    shared = [joint for joint in offered if not any(missing_joints(layout, [joint]) for layout in layouts)]
+    if len(shared) < 2:
+        examples = [next(r.name for r in recordings if r.layout == layout) for layout in layouts[:3]]
+        raise StreamsigError(
+            f"Training needs two joints that all recordings have; look at {', '.join(examples)}. "
+            "Train different skeletons separately."
+        )
+    return get_layout(shared), dims
+
+
+def joints_in_view(clips: Sequence[Recording], targets: np.ndarray) -> Layout:
+    """The joints that the takes of at least one label really show."""
+    shares = np.array([(~np.isnan(clip.points[..., 0])).any(axis=1).mean(axis=0) for clip in clips])
+    best = np.max([shares[targets == label].mean(axis=0) for label in np.unique(targets)], axis=0)
+    joints = np.array(clips[0].layout.joints)
+    if (best >= MIN_SHARE_IN_VIEW).sum() < 2:
+        raise StreamsigError("Hardly any joint is in view. Step back from the camera and record again.")
+    if (hidden := joints[best < MIN_SHARE_IN_VIEW]).size:
+        log.info("Not used, because they were out of view: %s.", ", ".join(hidden))
+    return get_layout(joints[best >= MIN_SHARE_IN_VIEW].tolist())
+
+
+def learn_body(recordings: Sequence[Recording], settings: BodySettings, trained_layout: str) -> Body:
+    """The body that these recordings show. They share a layout, axes and the number of people."""
+    layout, people = recordings[0].layout, recordings[0].points.shape[1]
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
+        frames = _sample(recordings)
+        persons = frames.reshape(-1, len(layout), frames.shape[-1])
+        bones = _bones(layout, persons)
+        lengths = np.nanmean(
+            np.linalg.norm(persons[:, bones[:, 0]] - persons[:, bones[:, 1]], axis=2), axis=0
+        )
+        if not (lengths > 1e-6).any():
+            raise StreamsigError("The joints of these recordings all lie in one place.")
+        bones, lengths = bones[lengths > 1e-6], lengths[lengths > 1e-6]
+        anchors = _anchors(layout, persons)
+        across = (
+            _across(layout, anchors) if people == 1 else np.stack([anchors, anchors + len(layout)], axis=1)
+        )
+        if settings.face_front == "never" or frames.shape[-1] == 2:
+            across = across[:0]
+        offsets = np.arange(people) * len(layout)
+        anchors = np.concatenate([anchors + offset for offset in offsets])
+        rest = _rest(frames.reshape(len(frames), people * len(layout), -1), anchors, across)
+    return Body(
+        trained_layout=trained_layout,
+        joints=layout.joints,
+        dims=frames.shape[-1],
+        people=people,
+        rate=settings.rate,
+        rest=rest.astype(np.float32),
+        bones=np.concatenate([bones + offset for offset in offsets]),
+        lengths=np.tile(lengths, people).astype(np.float32),
+        anchors=anchors,
+        across=across,
+    )
+
+
+def _sample(recordings: Sequence[Recording]) -> np.ndarray:
+    """(frames, people, joints, dims), each recording in units of its own body radius."""
+    chosen = recordings[:: -(-len(recordings) // SAMPLED_RECORDINGS)]
+    samples = []
+    for recording in chosen:
+        rows = np.linspace(0, len(recording.times) - 1, SAMPLED_FRAMES // len(chosen)).round().astype(int)
+        points = recording.points[rows].astype(float)
+        radius = np.nanmedian(np.sqrt(np.nanvar(points, axis=2).sum(axis=2)))
+        if radius > 0:
+            samples.append(points / radius)
+    if not samples:
+        raise StreamsigError("The joints of these recordings all lie in one place.")
+    return np.concatenate(samples)
+
+
+def _bones(layout: Layout, persons: np.ndarray) -> np.ndarray:
+    """Anatomy's bones, and whatever keeps its distance best to join the rest of the joints to them."""
+    known = np.zeros((len(layout), len(layout)), bool)
+    for a, b in layout.bones:
+        known[a, b] = True
+    if connected_components(known, directed=False)[0] > 1:
+        few = persons[:: max(1, len(persons) * len(layout) ** 2 // 4_000_000)]
+        distances = np.linalg.norm(few[:, :, None] - few[:, None], axis=3)
+        cost = (
+            np.nan_to_num(np.nanstd(distances, axis=0) + 0.1 * np.nanmean(distances, axis=0), nan=1e3) + 1e-3
+        )
+        tree = minimum_spanning_tree(np.where(known | known.T, 1e-6, cost)).toarray()
+        known |= (tree > 1e-6) & ~known.T
+    return np.argwhere(known)
+
+
+def _anchors(layout: Layout, persons: np.ndarray) -> np.ndarray:
+    """The torso, or else the third of the joints that move least against the others, with their twins."""
+    if torso := [layout.index(joint) for joint in _TORSO if joint in layout.joints]:
+        return np.array(torso)
+    movement = np.nanvar(persons - np.nanmedian(persons, axis=1, keepdims=True), axis=0).sum(axis=1)
+    calmest = np.argsort(movement)[: max(1, len(layout) // 3)]
+    return np.union1d(calmest, np.array(layout.mirrored)[calmest])
+
+
+def _across(layout: Layout, anchors: np.ndarray) -> np.ndarray:
+    lefts = [joint for joint in anchors if layout.is_sided[joint] and "left" in layout.joints[joint].lower()]
+    return np.array([(joint, layout.mirrored[joint]) for joint in lefts], dtype=np.int64).reshape(-1, 2)
+
+
+def _rest(frames: np.ndarray, anchors: np.ndarray, across: np.ndarray) -> np.ndarray:
+    """The median of (frames, points, dims), centred and turned to face front."""
+    poses = frames - np.nanmean(frames[:, anchors], axis=1, keepdims=True)
+    if len(across):
+        side = np.nansum(poses[:, across[:, 1]] - poses[:, across[:, 0]], axis=1)
+        poses = turned(poses, -np.arctan2(side[:, 2], side[:, 0])[:, None])
+    return np.nan_to_num(np.nanmedian(poses, axis=0))
+
+
+def turned(points: np.ndarray, angle: float | np.ndarray, axes: tuple[int, int] = (0, 2)) -> np.ndarray:
+    """(..., dims) rotated from the first of two axes towards the second."""
+    a, b = points[..., axes[0]], points[..., axes[1]]
+    result = points.copy()
+    result[..., axes[0]] = np.cos(angle) * a - np.sin(angle) * b
+    result[..., axes[1]] = np.sin(angle) * a + np.cos(angle) * b
+    return result

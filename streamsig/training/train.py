@@ -1,0 +1,86 @@
+"""Training a model: both read-outs, and the decoder."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+
+import numpy as np
+
+from streamsig.pose.body import Body
+from streamsig.pose.conditioner import condition_clip
+from streamsig.pose.recording import Recording
+from streamsig.recognition.model import Model, Variant
+from streamsig.recognition.readout import ClipReadout
+from streamsig.training.calibration import calibrate
+from streamsig.training.config import Config
+from streamsig.training.preparation import prepare
+from streamsig.training.rehearsal import rehearse
+from streamsig.training.task import ClipFit, RunOptions, Task
+
+EVIDENCE_CLIPS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class ClipModel:
+    """The clip read-out alone, for protocols and estimators that never see a stream."""
+
+    labels: tuple[str, ...]
+    body: Body
+    readout: ClipReadout
+
+    def probabilities(self, clips: Sequence[Recording]) -> np.ndarray:
+        """(clips, labels)."""
+        return self.readout.probabilities(self.body, [self.body.adapt(clip) for clip in clips])
+
+
+def train_clips(recordings: Sequence[Recording], config: Config, run: RunOptions | None = None) -> ClipModel:
+    task = prepare(recordings, config, run or RunOptions())
+    return ClipModel(task.labels, task.body, _method(config).fit_clips(task).readout)
+
+
+def train(recordings: Sequence[Recording], config: Config, run: RunOptions | None = None) -> Model:
+    """Train on trimmed takes, labelled streams, or both."""
+    task = prepare(recordings, config, run or RunOptions())
+    clip_fit = _method(config).fit_clips(task)
+    episodes = rehearse(task, clip_fit.mirror)
+    stream_fit = _method(config).fit_stream(task, episodes)
+    decoder = calibrate(task, episodes, stream_fit.scores)
+    variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, _evidence(task))
+    return Model(config.method, task.labels, (variant,), config.in_use(), _summary(task, clip_fit))
+
+
+def _method(config: Config) -> ModuleType:
+    return import_module(f"streamsig.training.{config.method}.fit")
+
+
+def _evidence(task: Task) -> np.ndarray:
+    """(labels, points): each joint's share of how far a label's clips stray from their mean and from rest."""
+    evidence = np.full((len(task.labels), task.body.points), 1e-9)
+    for label, row in enumerate(evidence):
+        for index in np.flatnonzero(task.targets == label)[:EVIDENCE_CLIPS]:
+            clip = task.clips[index]
+            poses = condition_clip(task.body, clip, 16)[:, :-1]
+            in_view = (~np.isnan(clip.points[..., 0])).mean(axis=0).ravel()
+            stray = poses.var(axis=0) + 0.02 * (poses.mean(axis=0) - task.body.rest) ** 2
+            row += stray.sum(axis=1) * in_view
+    return (evidence / evidence.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def _summary(task: Task, clip_fit: ClipFit) -> dict:
+    names = np.array(task.labels, dtype=object)
+    summary = {
+        "examples": dict(Counter(names[task.targets])),
+        "takes": len(task.takes),
+        "streams": len(task.streams),
+        "subjects": len({clip.subject for clip in task.clips} - {None}),
+        "mirrored": clip_fit.mirror,
+        "seed": task.run.seed,
+    }
+    if clip_fit.held_out is not None and (judged := clip_fit.held_out >= 0).any():
+        truth, given = names[task.targets[judged]], names[clip_fit.held_out[judged]]
+        mistakes = Counter(zip(truth[truth != given], given[truth != given], strict=True))
+        summary["held_out_accuracy"] = round(float(np.mean(truth == given)), 4)
+        summary["confused"] = [[*pair, times] for pair, times in mistakes.most_common(10)]
+    return summary

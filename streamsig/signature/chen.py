@@ -1,0 +1,77 @@
+"""The signature of a straight line, and Chen's identity, for many paths at once.
+
+A signature here is a place in a flat float32 `memory` from which (terms, paths) numbers follow, with the
+terms in iisignature's order. Lanes that run past the end of a row land in the next row, which is written
+later, or in the padding that `lanes.padded` leaves after the last.
+"""
+
+from functools import cache
+from itertools import product
+
+import numpy as np
+from numba import njit
+
+from streamsig.signature.lanes import WIDTH, load, repeat, store
+
+
+def term_count(dim: int, level: int) -> int:
+    """How many terms a signature has, without the constant 1.
+
+    >>> term_count(30, 4)
+    837930
+    """
+    return sum(dim**length for length in range(1, level + 1))
+
+
+def words(dim: int, level: int) -> list[tuple[int, ...]]:
+    """For each term, the axes along which it integrates.
+
+    >>> words(2, 2)
+    [(0,), (1,), (0, 0), (0, 1), (1, 0), (1, 1)]
+    """
+    return [word for length in range(1, level + 1) for word in product(range(dim), repeat=length)]
+
+
+@cache
+def word_splits(dim: int, level: int) -> np.ndarray:
+    """(terms, level - 1, 2): the terms of a word's head and tail, if its tail has 1, 2, ... letters."""
+    splits = np.zeros((term_count(dim, level), level - 1, 2), np.uint32)
+    for length in range(2, level + 1):
+        rows = splits[term_count(dim, length - 1) : term_count(dim, length)]
+        for tail in range(1, length):
+            heads, tails = np.divmod(np.arange(len(rows)), dim**tail)
+            rows[:, tail - 1, 0] = term_count(dim, length - tail - 1) + heads
+            rows[:, tail - 1, 1] = term_count(dim, tail - 1) + tails
+    return splits
+
+
+@njit(cache=True, nogil=True)
+def complete_line(memory: np.ndarray, line: int, paths: int, dim: int, splits: np.ndarray) -> None:
+    """Fill in the higher levels of a straight line whose first level, its increment, is in place."""
+    first, count = dim, dim * dim
+    for length in range(2, splits.shape[1] + 2):
+        share = repeat(1 / length)
+        for term in range(first, first + count):
+            head, letter = line + splits[term, 0, 0] * paths, line + splits[term, 0, 1] * paths
+            for path in range(0, paths, WIDTH):
+                value = load(memory, head + path) * load(memory, letter + path) * share
+                store(memory, line + term * paths + path, value)
+        first, count = first + count, count * dim
+
+
+@njit(cache=True, nogil=True)
+def join(
+    memory: np.ndarray, joined: int, older: int, newer: int, paths: int, dim: int, splits: np.ndarray
+) -> None:
+    """Chen's identity: write the signature of one path followed by another, to a third place."""
+    first, count = 0, dim
+    for cuts in range(splits.shape[1] + 1):
+        for term in range(first, first + count):
+            row = term * paths
+            for path in range(0, paths, WIDTH):
+                total = load(memory, older + row + path) + load(memory, newer + row + path)
+                for cut in range(cuts):
+                    head = load(memory, older + splits[term, cut, 0] * paths + path)
+                    total = total + head * load(memory, newer + splits[term, cut, 1] * paths + path)
+                store(memory, joined + row + path, total)
+        first, count = first + count, count * dim

@@ -1,0 +1,107 @@
+"""SIMD values for Numba kernels: `WIDTH` float32 numbers that are loaded, added and stored as one.
+
+Numba's own vectoriser falls back to scalar code on loops as short as a skeleton's twenty joints. These
+values are LLVM vectors, which compile to whatever registers the processor has. Nothing here checks bounds.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+WIDTH = 24
+"""Three AVX registers or six NEON ones: enough work to hide the cost of the loop around it."""
+CACHE_LINE = 16
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+
+
+def padded(count: int) -> int:
+    """The room that `count` numbers need if the last lanes may run past them, in whole cache lines."""
+    return -(-(count + WIDTH) // CACHE_LINE) * CACHE_LINE
+
+
+def aligned_zeros(count: int) -> np.ndarray:
+    """Float32 zeros that start on a cache line."""
+    room = np.zeros(count + CACHE_LINE, np.float32)
+    return room[-room.ctypes.data // room.itemsize % CACHE_LINE :][:count]
+
+
+class _Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__("Lanes")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: _Lanes) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_LANES = _Lanes()
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(_: Any, array: Any, index: Any) -> Any:
+    """`load(array, index)`: the lanes that start at this place in a contiguous float32 array."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=4)
+
+    return _LANES(array, types.intp), emit
+
+
+@intrinsic
+def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+    """`store(array, index, lanes)`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+
+    return types.void(array, types.intp, lanes), emit
+
+
+@intrinsic
+def repeat(_: Any, number: Any) -> Any:
+    """`repeat(number)`: that number in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], cgutils.int32_t(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, WIDTH)(None))
+
+    return _LANES(types.float32), emit
+
+
+@intrinsic
+def sqrt(_: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR])
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
+        return builder.call(root, arguments)
+
+    return _LANES(lanes), emit
+
+
+def _define(operation: Callable, instruction: str) -> None:
+    @intrinsic
+    def apply(_: Any, a: Any, b: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return getattr(builder, instruction)(*arguments, flags=["contract"])  # allows fused multiply-add
+
+        return _LANES(a, b), emit
+
+    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _LANES else None)
+
+
+_define(operator.add, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")

@@ -1,0 +1,122 @@
+"""Scoring a model, or a config under a protocol."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from streamsig.errors import StreamsigError
+from streamsig.pose.frame import NONE
+from streamsig.pose.recording import Recording
+from streamsig.progress import progress
+from streamsig.recognition.model import Model
+from streamsig.training.config import Config
+from streamsig.training.datasets.dataset import Dataset
+from streamsig.training.evaluation.folds import Fold, Recordings
+from streamsig.training.evaluation.metrics import (
+    ClipScores,
+    EventScores,
+    clip_scores,
+    event_scores,
+    events_per_action,
+)
+from streamsig.training.evaluation.outcomes import Classifier, ClipOutcome, StreamOutcome, classify, replay
+from streamsig.training.evaluation.protocols import Protocol
+from streamsig.training.evaluation.twins import find_twins
+from streamsig.training.matching import Rule
+from streamsig.training.task import RunOptions
+
+
+@dataclass(frozen=True, eq=False)
+class FoldOutcome:
+    fold: Fold
+    model_labels: tuple[str, ...]
+    clips: Sequence[ClipOutcome]
+    streams: Sequence[StreamOutcome] = ()
+    untaught: Sequence[StreamOutcome] = ()
+    twins: dict[Recording, Recording] = field(default_factory=dict)
+    """Test recordings that the training side holds too."""
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    folds: Sequence[FoldOutcome]
+
+    @property
+    def clips(self) -> list[ClipOutcome]:
+        return [outcome for fold in self.folds for outcome in fold.clips]
+
+    @property
+    def streams(self) -> list[StreamOutcome]:
+        return [outcome for fold in self.folds for outcome in fold.streams]
+
+    def clip_scores(self) -> ClipScores | None:
+        return clip_scores([fold.clips for fold in self.folds]) if self.clips else None
+
+    def event_scores(self) -> EventScores | None:
+        return event_scores(self.streams) if self.streams else None
+
+    def untaught_share(self) -> float | None:
+        return events_per_action([outcome for fold in self.folds for outcome in fold.untaught])
+
+    def without_twins(self) -> "Evaluation":
+        return Evaluation(
+            [
+                FoldOutcome(
+                    fold.fold,
+                    fold.model_labels,
+                    [outcome for outcome in fold.clips if outcome.clip not in fold.twins],
+                    [outcome for outcome in fold.streams if outcome.stream not in fold.twins],
+                )
+                for fold in self.folds
+            ]
+        )
+
+
+def cross_validate(
+    dataset: Dataset,
+    protocol: Protocol,
+    config: Config,
+    run: RunOptions | None = None,
+    sensitivity: float = 0.5,
+) -> Evaluation:
+    """Train on each fold's training side, and score its test side."""
+    folds = protocol.folds(dataset)
+    return Evaluation(
+        [
+            score_fold(train_fold(fold, config, run), fold, protocol.rule, sensitivity)
+            for fold in (progress(folds, "Folds") if len(folds) > 1 else folds)
+        ]
+    )
+
+
+def train_fold(fold: Fold, config: Config, run: RunOptions | None = None) -> Classifier:
+    """A whole model if the fold tests streams, else only the clip read-out."""
+    from streamsig.training.train import train, train_clips  # scoring a stored model needs none of it
+
+    fit: Callable[..., Classifier] = train if any(map(_is_stream, fold.test)) else train_clips
+    try:
+        return fit(fold.train, config, run)
+    except StreamsigError as error:
+        raise StreamsigError(f"With {fold.name} held out: {error}") from None
+
+
+def score_fold(model: Classifier, fold: Fold, rule: Rule | None, sensitivity: float = 0.5) -> FoldOutcome:
+    """Takes go through the clip read-out. Streams, and takes of `none`, go through a recognizer."""
+
+    def replayed(streams: Recordings) -> list[StreamOutcome]:
+        if not streams:
+            return []
+        assert isinstance(model, Model) and rule is not None
+        return [replay(model, stream, rule, sensitivity) for stream in progress(streams, "Replaying")]
+
+    return FoldOutcome(
+        fold,
+        model.labels,
+        classify(model, [recording for recording in fold.test if not _is_stream(recording)]),
+        replayed(list(filter(_is_stream, fold.test))),
+        replayed(fold.untaught),
+        find_twins(fold.train, fold.test),
+    )
+
+
+def _is_stream(recording: Recording) -> bool:
+    return recording.spans is not None or recording.label == NONE

@@ -1,0 +1,142 @@
+"""Figures that sum up outcomes. Shares run from 0 to 1, and one that has nothing to count is None."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from streamsig.pose.frame import NONE
+from streamsig.training.evaluation.outcomes import ClipOutcome, StreamOutcome
+from streamsig.training.matching import f1_score, match
+
+CALIBRATION_BINS = 10
+Confusions = Counter[tuple[str, str]]
+"""How often each (true label, given label) occurs."""
+
+
+@dataclass(frozen=True)
+class LabelScores:
+    label: str
+    true: int
+    found: int
+    hits: int
+    precision: float | None
+    recall: float | None
+    f1: float
+
+
+@dataclass(frozen=True)
+class ClipScores:
+    clips: int
+    right: int
+    accuracy: float
+    """The mean over folds, as papers give it."""
+    calibration_error: float | None
+    labels: list[LabelScores]
+
+
+@dataclass(frozen=True)
+class EventScores:
+    rule: str
+    true: int
+    found: int
+    hits: int
+    precision: float | None
+    recall: float | None
+    f1: float
+    median_delay: float | None
+    """Seconds."""
+    false_per_minute: float | None
+    calibration_error: float | None
+    labels: list[LabelScores]
+
+
+def clip_scores(folds: Sequence[Sequence[ClipOutcome]]) -> ClipScores:
+    outcomes = [outcome for fold in folds for outcome in fold]
+    return ClipScores(
+        clips=len(outcomes),
+        right=sum(outcome.right for outcome in outcomes),
+        accuracy=float(np.mean([np.mean([outcome.right for outcome in fold]) for fold in folds if fold])),
+        calibration_error=calibration_error([(outcome.confidence, outcome.right) for outcome in outcomes]),
+        labels=_label_scores(clip_confusions(outcomes)),
+    )
+
+
+def event_scores(outcomes: Sequence[StreamOutcome]) -> EventScores:
+    """Counts are pooled over all streams."""
+    true, found = sum(len(o.truth) for o in outcomes), sum(len(o.found) for o in outcomes)
+    delays = [delay for outcome in outcomes for delay in outcome.delays]
+    hits = len(delays)
+    return EventScores(
+        rule=str(outcomes[0].rule),
+        true=true,
+        found=found,
+        hits=hits,
+        precision=_share(hits, found),
+        recall=_share(hits, true),
+        f1=f1_score(hits, true, found),
+        median_delay=float(np.median(delays)) if delays else None,
+        false_per_minute=_share(found - hits, sum(outcome.stream.duration for outcome in outcomes) / 60),
+        calibration_error=calibration_error([(e.confidence, hit) for o in outcomes for e, hit in o.verdicts]),
+        labels=_label_scores(event_confusions(outcomes)),
+    )
+
+
+def events_per_action(outcomes: Sequence[StreamOutcome]) -> float | None:
+    """For streams of actions that were never taught, where every event is a false one."""
+    return _share(sum(len(o.found) for o in outcomes), sum(len(o.truth) for o in outcomes))
+
+
+def calibration_error(verdicts: Sequence[tuple[float, bool]]) -> float | None:
+    """The mean gap between confidence and the share that is right, over ten bins of confidence.
+
+    >>> calibration_error([(0.75, True), (0.75, False)])
+    0.25
+    """
+    if not verdicts:
+        return None
+    confidence, right = np.array(verdicts, float).T
+    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(verdicts))
+
+
+def clip_confusions(outcomes: Sequence[ClipOutcome]) -> Confusions:
+    return Counter((outcome.truth, outcome.given) for outcome in outcomes)
+
+
+def event_confusions(outcomes: Sequence[StreamOutcome]) -> Confusions:
+    """Hits, then events at the right time with another label. What is left over meets `none`."""
+    counts: Confusions = Counter()
+    for outcome in outcomes:
+        counts.update((outcome.truth[row].label,) * 2 for row in outcome.hits)
+        missed = [span for row, span in enumerate(outcome.truth) if row not in outcome.hits]
+        false = [event for event, hit in outcome.verdicts if not hit]
+        mixed_up = match(missed, false, outcome.rule, any_label=True)
+        for row, span in enumerate(missed):
+            counts[span.label, false[mixed_up[row]].label if row in mixed_up else NONE] += 1
+        explained = set(mixed_up.values())
+        counts.update((NONE, event.label) for index, event in enumerate(false) if index not in explained)
+    return counts
+
+
+def _label_scores(confusions: Confusions) -> list[LabelScores]:
+    true: Counter[str] = Counter()
+    found: Counter[str] = Counter()
+    for (truth, given), times in confusions.items():
+        true[truth] += times
+        found[given] += times
+    scores = []
+    for label in sorted({*true, *found} - {NONE}):
+        hits = confusions[label, label]
+        shares = (
+            _share(hits, found[label]),
+            _share(hits, true[label]),
+            f1_score(hits, true[label], found[label]),
+        )
+        scores.append(LabelScores(label, true[label], found[label], hits, *shares))
+    return scores
+
+
+def _share(part: float, whole: float) -> float | None:
+    return part / whole if whole else None

@@ -1,0 +1,96 @@
+"""What a model makes of labelled clips and streams."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from streamsig.errors import StreamsigError
+from streamsig.pose.frame import NONE
+from streamsig.pose.recording import Recording, Span
+from streamsig.recognition.messages import Event
+from streamsig.recognition.model import Model
+from streamsig.recognition.recognizer import Recognizer
+from streamsig.training.matching import Detection, Rule, match, shared_spans
+
+
+class Classifier(Protocol):
+    @property
+    def labels(self) -> tuple[str, ...]: ...
+
+    def probabilities(self, clips: Sequence[Recording]) -> np.ndarray: ...
+
+
+@dataclass(frozen=True, eq=False)
+class ClipOutcome:
+    clip: Recording
+    given: str
+    confidence: float
+
+    @property
+    def truth(self) -> str:
+        return str(self.clip.label)
+
+    @property
+    def right(self) -> bool:
+        return self.given == self.truth
+
+
+@dataclass(frozen=True, eq=False)
+class StreamOutcome:
+    stream: Recording
+    rule: Rule
+    truth: Sequence[Span]
+    found: Sequence[Detection]
+    hits: dict[int, int]
+    """From an index in `truth` to one in `found`."""
+
+    @property
+    def delays(self) -> list[float]:
+        """Seconds from each true event that was hit to its `start` message."""
+        return [self.found[hit].decided - self.rule.origin(self.truth[row]) for row, hit in self.hits.items()]
+
+    @property
+    def verdicts(self) -> list[tuple[Detection, bool]]:
+        """Each detection, and whether it is a hit."""
+        hits = set(self.hits.values())
+        return [(event, index in hits) for index, event in enumerate(self.found)]
+
+
+def classify(model: Classifier, clips: Sequence[Recording]) -> list[ClipOutcome]:
+    """Label trimmed clips, as `predict` does."""
+    rows = model.probabilities(clips) if clips else []
+    return [
+        ClipOutcome(clip, model.labels[row.argmax()], float(row.max()))
+        for clip, row in zip(clips, rows, strict=True)
+    ]
+
+
+def replay(model: Model, stream: Recording, rule: Rule, sensitivity: float = 0.5) -> StreamOutcome:
+    """Push a labelled stream through a recognizer frame by frame, as `live` does, and match its events."""
+    try:
+        paired = model.variant_for(stream.layout, stream.dims).body.people > 1
+    except StreamsigError as error:
+        raise StreamsigError(f"{stream.name}: {error}") from None
+    spans = [span for span in stream.spans or () if span.label != NONE]
+    truth = shared_spans(spans) if paired else spans
+    found = _detections(Recognizer(model, sensitivity=sensitivity), stream)
+    return StreamOutcome(stream, rule, truth, found, match(truth, found, rule))
+
+
+def _detections(recognizer: Recognizer, stream: Recording) -> list[Detection]:
+    events: list[Event] = []
+    columns: dict[int | None, int] = {}
+    for frame in stream.frames():
+        events += recognizer.push_frame(frame)
+        columns.update(zip(recognizer.persons, map(int, frame.ids or ()), strict=True))
+    events += recognizer.close()
+    ends = {event.id: event.end for event in events if event.end is not None}
+    return [
+        Detection(
+            event.start, ends[event.id], event.label, event.time, event.confidence, columns[event.person]
+        )
+        for event in events
+        if event.type == "start"
+    ]

@@ -57,12 +57,13 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
 
     @cached_property
     def neighbours(self) -> np.ndarray:
-        """(points, points): for each joint, all joints, those joined to it first, then by distance at rest."""
-        distance = np.linalg.norm(self.rest[:, None] - self.rest, axis=2).astype(float)
-        for a, b in self.bones:
-            distance[a, b] = distance[b, a] = distance[a, b] / 10
-        person = np.arange(self.points) // len(self.joints)
-        return np.argsort(distance + 1e3 * (person[:, None] != person), axis=1, kind="stable")
+        """(points, points): for each joint, all joints, the nearest along the bones first."""
+        distance = np.full((self.points, self.points), np.inf, np.float32)
+        first, second = self.bones.T
+        distance[first, second] = distance[second, first] = self.lengths
+        for via in range(self.points):
+            np.minimum(distance, distance[:, via, None] + distance[via], out=distance)
+        return np.argsort(distance, axis=1, kind="stable")
 
     def objection(self, layout: Layout, dims: int) -> str | None:
         """Why poses of this kind cannot serve, if they cannot."""

@@ -81,7 +81,7 @@ def condition_clip(body: Body, clip: Recording, steps: int) -> np.ndarray:
     return poses if len(poses) == steps else condition_clip(body, clip.select(slice(0)), steps)
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def resample(times: np.ndarray, points: np.ndarray, at: np.ndarray) -> np.ndarray:
     """Interpolate (frames, joints, dims) linearly at rising times, across gaps. Unseen joints stay NaN."""
     result = np.full((len(at), points.shape[1], points.shape[2]), np.nan)
@@ -100,7 +100,7 @@ def resample(times: np.ndarray, points: np.ndarray, at: np.ndarray) -> np.ndarra
     return result
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def _condition(
     times: np.ndarray,
     frames: np.ndarray,
@@ -165,7 +165,10 @@ def _condition(
             if fresh:
                 last_step[joints, axis] = 0
 
-        while (due := state[_START] + state[_STEPS] / rate) <= time + EARLY and made < capacity:
+        while made < capacity:
+            due = state[_START] + state[_STEPS] / rate
+            if due > time + EARLY:
+                break
             share = 1.0 if fresh else min((due - state[_TIME]) / elapsed, 1.0)
             for axis in range(dims):
                 for joint in range(joints):

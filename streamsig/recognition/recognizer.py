@@ -60,6 +60,11 @@ class Recognizer:
         self._variant: Variant = model.variants[0]
         self._breaks = 0
 
+    @property
+    def time(self) -> float | None:
+        """The time of the latest frame that was used."""
+        return self._clock.now
+
     def push(self, points: Any, time: float, *, confidence: Any = None, ids: Any = None) -> list[Event]:
         """Take (joints, dims) or (people, joints, dims) at `time` seconds. NaN is missing."""
         if self.layout is None:

@@ -1,0 +1,71 @@
+"""The latest of every stream, for views that draw at their own pace."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Protocol
+
+from streamsig.live.updates import Stats, Update
+from streamsig.recognition.messages import Event, State
+
+if TYPE_CHECKING:
+    from streamsig.pose.frame import Frame
+
+RECENT_ACTIONS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    """One stream at one moment."""
+
+    stream: str
+    frame: Frame
+    persons: Sequence[int | None]
+    """Who is in each row of the frame; None for a row that was not used."""
+    state: State
+    events: tuple[Event, ...] = ()
+    """The recent actions, oldest first: each one's `start` while it is open, and then its `end`."""
+    fps: float = 0.0
+    lag: float = 0.0
+    """Seconds."""
+    dropped: int = 0
+
+
+class View(Protocol):
+    def draw(self, panels: Sequence[Panel]) -> bool:
+        """Show them, and tell whether the user wants to go on."""
+
+    def close(self) -> None: ...
+
+
+class Scene:
+    """A sink. Another thread may call `panels` at any time."""
+
+    def __init__(self) -> None:
+        self._panels: dict[str, Panel] = {}
+
+    def panels(self) -> list[Panel]:
+        return list(self._panels.copy().values())
+
+    def __call__(self, news: Update | Stats) -> None:
+        if isinstance(news, Stats):
+            for name in news.streams.keys() & self._panels.keys():
+                stats = news.streams[name]
+                self._panels[name] = replace(
+                    self._panels[name], fps=stats.fps, lag=stats.lag.p50, dropped=stats.dropped
+                )
+        elif news.gone:
+            self._panels.pop(news.stream, None)
+        elif (panel := self._panels.get(news.stream)) is not None:
+            self._panels[news.stream] = _updated(panel, news)
+        elif news.frame is not None and news.state is not None:
+            self._panels[news.stream] = _updated(Panel(news.stream, news.frame, (), news.state), news)
+
+
+def _updated(panel: Panel, update: Update) -> Panel:
+    events = panel.events
+    if update.events:
+        events = tuple({event.id: event for event in (*events, *update.events)}.values())[-RECENT_ACTIONS:]
+    frame, persons = (update.frame, update.persons) if update.frame else (panel.frame, panel.persons)
+    return replace(panel, frame=frame, persons=persons, state=update.state or panel.state, events=events)

@@ -1,0 +1,141 @@
+"""From a file's rows to frames, or to a recording."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from streamsig.capture.parsing.take import Rows, Take
+from streamsig.errors import StreamsigError
+from streamsig.pose.clock import MAX_PAUSE
+from streamsig.pose.frame import MAX_PEOPLE, NONE, Frame, trusted
+from streamsig.pose.layouts import Layout
+from streamsig.pose.recording import Recording, Span
+
+
+class _Body(NamedTuple):
+    points: np.ndarray
+    confidence: np.ndarray | None
+    id: int | str | None
+    label: str | None
+
+
+def to_frames(take: Take, stream: str) -> Iterator[Frame]:
+    frames = _grouped(take.rows, stream) if take.frames is None else take.frames
+    if take.spans is not None:
+        return _labelled(frames, take.spans)
+    if take.label is not None:
+        return _labelled(frames, [Span(-np.inf, np.inf, take.label)])
+    return iter(frames)
+
+
+def to_recording(take: Take, name: str) -> Recording:
+    if take.frames is not None:
+        recording = Recording.from_frames(take.frames, name)
+    elif not (blocks := [rows for rows in take.rows if len(rows.times)]):
+        raise StreamsigError(f"{name}: it holds no frames.")
+    else:
+        recording = _of_one_person(blocks, name) or Recording.from_frames(_grouped(blocks, name), name)
+    label, spans = take.label, recording.spans if take.spans is None else take.spans
+    if take.spans is None and spans and _label_throughout(recording, spans):
+        label, spans = spans[0].label, None
+    return replace(
+        recording, label=label if spans is None else None, spans=spans, subject=take.subject, tags=take.tags
+    )
+
+
+def _label_throughout(recording: Recording, spans: tuple[Span, ...]) -> bool:
+    """Whether one label lies on everybody all the time, which makes the recording a trimmed take."""
+    unlabelled = ~np.isnan(recording.points[..., 0]).all(axis=2)
+    for span in spans:
+        first, last = np.searchsorted(recording.times, [span.start, span.end])
+        unlabelled[first : last + 1, span.person] = False
+    return len({span.label for span in spans}) == 1 and not unlabelled.any()
+
+
+def _of_one_person(blocks: list[Rows], name: str) -> Recording | None:
+    """What `Recording.from_frames` gives, ten times as fast, where there is no tracking to do."""
+    people = {person for rows in blocks for person in ([None] if rows.ids is None else rows.ids)}
+    times = np.concatenate([rows.times for rows in blocks])
+    steps = np.diff(times, prepend=times[0] - 1)
+    if len(people) > 1 or None in people or not ((steps >= 0) & (steps <= MAX_PAUSE)).all():
+        return None
+    layout, new = blocks[0].layout, steps > 0
+    with np.errstate(over="ignore"):
+        parts = [rows.confidence.astype(np.float32) for rows in blocks if rows.confidence is not None]
+    points = np.concatenate([trusted(r.points, r.confidence, layout).astype(np.float32) for r in blocks])[new]
+    times, present = times[new], ~np.isnan(points[..., 0]).all(axis=1)
+    if not present.any():
+        raise StreamsigError(f"{name}: nobody is in view in any frame.")
+    confidence = np.where(present[:, None], np.concatenate(parts)[new], np.nan)[:, None] if parts else None
+    spans = None
+    if blocks[0].labels is not None:
+        labels = np.array([label for rows in blocks for label in rows.labels or ()], object)[new][present]
+        starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1], True])
+        seen = times[present].tolist()
+        runs = zip(starts[:-1], starts[1:] - 1, strict=True)
+        spans = tuple(Span(seen[a], seen[b], labels[a], 0) for a, b in runs if labels[a] != NONE)
+    return Recording(name, layout, times, points[:, None], confidence, spans=spans)
+
+
+def _grouped(blocks: Iterable[Rows], stream: str) -> Iterator[Frame]:
+    """Rows with one time make a frame, until a person comes up a second time."""
+    entries = ((time, rows, body) for rows in blocks for time, body in _bodies(rows))
+    for time, group in groupby(entries, key=lambda entry: entry[0]):
+        bodies: list[_Body] = []
+        for _, rows, body in group:
+            if body is not None:
+                if len(bodies) == MAX_PEOPLE or any(_same_person(body, other) for other in bodies):
+                    yield _frame(time, rows.layout, rows.points.shape[2], bodies, stream)
+                    bodies = []
+                bodies.append(body)
+        yield _frame(time, rows.layout, rows.points.shape[2], bodies, stream)
+
+
+def _bodies(rows: Rows) -> Iterator[tuple[float, _Body | None]]:
+    empty = np.isnan(rows.points).all(axis=(1, 2)).tolist()
+    for row, time in enumerate(rows.times.tolist()):
+        label = None if rows.labels is None else rows.labels[row]
+        if empty[row] and label in (None, NONE):
+            yield time, None
+        else:
+            confidence = None if rows.confidence is None else rows.confidence[row]
+            yield (
+                time,
+                _Body(rows.points[row], confidence, None if rows.ids is None else rows.ids[row], label),
+            )
+
+
+def _same_person(a: _Body, b: _Body) -> bool:
+    if a.id is not None or b.id is not None:
+        return a.id == b.id
+    return np.array_equal(a.points, b.points, equal_nan=True)
+
+
+def _frame(time: float, layout: Layout, dims: int, bodies: list[_Body], stream: str) -> Frame:
+    if not bodies:
+        return Frame(time, layout, np.empty((0, len(layout), dims)), stream=stream)
+    points, confidence, ids, labels = zip(*bodies, strict=True)
+    return Frame(
+        time,
+        layout,
+        np.array(points),
+        None if confidence[0] is None else np.array(confidence),
+        None if None in ids else ids,
+        None if labels[0] is None else labels,
+        stream,
+    )
+
+
+def _labelled(frames: Iterable[Frame], spans: Iterable[Span]) -> Iterator[Frame]:
+    """Put the spans' labels on everybody in view. Of spans that overlap, the later one shows."""
+    waiting = sorted(spans, key=lambda span: span.start, reverse=True)
+    begun: list[Span] = []
+    for frame in frames:
+        while waiting and waiting[-1].start <= frame.time + 1e-6:
+            begun.append(waiting.pop())
+        while begun and begun[-1].end < frame.time - 1e-6:
+            begun.pop()
+        yield replace(frame, labels=(begun[-1].label if begun else NONE,) * len(frame.points))

@@ -1,0 +1,46 @@
+"""Taking a file's axes to ours."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from streamsig.capture.parsing.take import Rows
+from streamsig.errors import StreamsigError
+
+NAMED_AXES = {"kinect": "x,y,z", "y-up": "x,y,z", "image": "-x,-y,z", "y-down": "-x,-y,z", "z-up": "x,z,-y"}
+
+
+def parse_axes(axes: str) -> tuple[list[int], list[float]]:
+    """The file's column and sign for each of our axes.
+
+    >>> parse_axes("x,z,-y")
+    ([0, 2, 1], [1.0, 1.0, -1.0])
+    """
+    text = re.sub(r"[\s,()]", "", NAMED_AXES.get(axes.lower(), axes.lower()))
+    terms = re.findall(r"([-+]?)([xyz])", text)
+    columns = ["xyz".index(letter) for _, letter in terms]
+    if not re.fullmatch(r"([-+]?[xyz]){2,3}", text) or len(set(columns)) < len(columns):
+        raise StreamsigError(
+            f"Cannot understand --axes {axes!r}. Give the input's axes that point to the person's right, "
+            f"up and away from the camera, such as -x,-y,z; or one of {', '.join(NAMED_AXES)}."
+        )
+    return columns, [-1.0 if sign == "-" else 1.0 for sign, _ in terms]
+
+
+def to_our_axes(points: np.ndarray, axes: str) -> np.ndarray:
+    """(..., 2 or 3) in our axes. Naming two axes of three keeps the third as z."""
+    columns, signs = parse_axes(axes)
+    if len(columns) == 2:
+        columns, signs = [*columns, 3 - sum(columns)], [*signs, 1.0]
+    dims = points.shape[-1]
+    if max(columns[:dims]) >= dims:
+        raise StreamsigError(f"--axes {axes} needs a z axis, and the input is 2D. Name x and y only.")
+    return points[..., columns[:dims]] * signs[:dims] + 0.0  # adding zero turns -0.0 into 0.0
+
+
+def unmirror(rows: Rows) -> Rows:
+    """Poses in our axes that were found in a mirrored picture, as they really were."""
+    twins = list(rows.layout.mirrored)
+    confidence = None if rows.confidence is None else rows.confidence[:, twins]
+    return replace(rows, points=to_our_axes(rows.points[:, twins], "-x,y,z"), confidence=confidence)

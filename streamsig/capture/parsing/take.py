@@ -1,0 +1,93 @@
+"""What a format is, and what reading one gives."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.parsing.text import Probe
+from streamsig.errors import StreamsigError
+from streamsig.pose.frame import Frame
+from streamsig.pose.layouts import Layout
+from streamsig.pose.recording import Span
+
+
+class UnsettledError(StreamsigError):
+    """The file is sound, but an option must say how to read it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A stretch of a file, one row per person and frame, in the file's own axes."""
+
+    layout: Layout
+    times: np.ndarray
+    """(rows,) seconds. Neighbours with the same time are one frame."""
+    points: np.ndarray
+    """(rows, joints, dims) float64. A row of NaN says that nobody is there."""
+    confidence: np.ndarray | None = None
+    """(rows, joints)."""
+    ids: Sequence[int | str | None] | None = None
+    labels: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """One recording and what its file says about it. The poses are read as they are asked for, once."""
+
+    rows: Iterable[Rows] = ()
+    frames: Iterable[Frame] | None = None
+    """Instead of `rows`, for a video: frames that are already in our axes."""
+    part: str | None = None
+    """Its name within a file that holds many."""
+    label: str | None = None
+    spans: tuple[Span, ...] | None = None
+    subject: str | None = None
+    tags: Mapping[str, str] = field(default_factory=dict)
+    dataset: str = "own"
+    """The public data set that it comes from."""
+    people: int = 1
+    """How many people take part in that data set's actions."""
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    recognizes: Callable[[Probe], bool]
+    read: Callable[[Path, ReadOptions], Iterator[Take]]
+    axes: str = "x,y,z"
+    """Our axes in terms of the format's."""
+    leaves_open: tuple[str, ...] = ()
+    """Which of the options `fps`, `layout` and `axes` a file of this format may need."""
+
+
+def one_body(
+    layout: Layout,
+    times: np.ndarray,
+    points: np.ndarray,
+    confidence: np.ndarray | None = None,
+    labels: Sequence[str] | None = None,
+) -> Rows:
+    """Rows of a format that holds a single person, and zeros while nobody is there."""
+    points = np.where(points.any(axis=(1, 2), keepdims=True), points, np.nan)
+    return Rows(layout, times, points, confidence, [0] * len(times), labels)
+
+
+def several_bodies(
+    layout: Layout, times: np.ndarray, points: np.ndarray, confidence: np.ndarray | None = None
+) -> Rows:
+    """Rows from (frames, people, joints, dims), in which a person keeps their column and zeros are nobody."""
+    frames, people = points.shape[:2]
+    points = points.reshape(frames * people, *points.shape[2:])
+    points = np.where(points.any(axis=(1, 2), keepdims=True), points, np.nan)
+    confidence = None if confidence is None else confidence.reshape(points.shape[:2])
+    return Rows(layout, np.repeat(times, people), points, confidence, list(range(people)) * frames)
+
+
+def frame_rate(path: Path, options: ReadOptions) -> float:
+    """For a file with neither times nor a known rate."""
+    if options.fps is None:
+        raise UnsettledError(f"{path} has no times. Give its frame rate with --fps, such as --fps 30.")
+    return options.fps

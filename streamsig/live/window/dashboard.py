@@ -1,0 +1,170 @@
+"""The picture of one stream: its people, their scores, and a timeline of recent actions."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from streamsig.live.scene import Panel
+from streamsig.live.window.canvas import (
+    ALERT,
+    BACKGROUND,
+    CARD,
+    DIM,
+    PALETTE,
+    TEXT,
+    TRACK,
+    Box,
+    Canvas,
+    Colour,
+    mixed,
+)
+from streamsig.live.window.stage import Stage
+from streamsig.pose.frame import NONE, Frame
+from streamsig.pose.recording import Span
+from streamsig.recognition.messages import PersonState
+
+STAGE, SCORES, TIMELINE = Box(16, 52, 908, 524), Box(940, 52, 324, 524), Box(16, 592, 1248, 112)
+TIMELINE_SECONDS = 30
+MAX_PEOPLE_LISTED = 3
+BAR_HEIGHT = 44
+NOBODY = "Nobody in view: face the sensor, with head, shoulders and hands showing"
+
+
+class Dashboard:
+    """Draws the successive panels of one stream."""
+
+    def __init__(self, labels: Sequence[str]) -> None:
+        self._colours = {label: PALETTE[index % len(PALETTE)] for index, label in enumerate(labels)}
+        self._stage = Stage()
+        self._performed: deque[Span] = deque(maxlen=100)
+
+    def draw(self, panel: Panel, hint: str = "") -> np.ndarray:
+        """(HEIGHT, WIDTH, 3) BGR."""
+        canvas = Canvas.blank()
+        figures = f"{panel.fps:.0f} fps  ·  lag {1000 * panel.lag:.0f} ms"
+        draw_header(
+            canvas, panel.stream, figures + f"  ·  {panel.dropped} dropped" * (panel.dropped > 0), hint
+        )
+        self._note_performed(panel.frame)
+        self._draw_people(canvas.card(STAGE), panel)
+        self._draw_scores(canvas.card(SCORES), panel.state.people)
+        self._draw_timeline(canvas.card(TIMELINE), panel)
+        return canvas.pixels
+
+    def _colour(self, label: str) -> Colour:
+        return self._colours.get(label, DIM)
+
+    def _draw_people(self, canvas: Canvas, panel: Panel) -> None:
+        doing = {
+            who: one.label
+            for one in panel.state.people
+            for who in (one.person, one.partner)
+            if who is not None
+        }
+        rows = range(len(panel.frame.points))
+        persons = [panel.persons[row] if row < len(panel.persons) else None for row in rows]
+        labels = [NONE if person is None else doing.get(person, NONE) for person in persons]
+        tops = self._stage.draw(canvas, panel.frame, [self._colours.get(label, TEXT) for label in labels])
+        several = sum(top is not None for top in tops) > 1
+        for top, person, label in zip(tops, persons, labels, strict=True):
+            if top is not None and label != NONE:
+                text, size = (f"{person}: {label}", 22) if several else (label, 32)
+                canvas.tag(text, top - (0, 1.5 * size), size, fill=self._colour(label))
+            elif top is not None and person is not None and several:
+                canvas.tag(str(person), top - (0, 26), 16, TEXT, TRACK)
+        if all(top is None for top in tops):
+            canvas.tag(NOBODY, (canvas.width / 2, canvas.height / 2), 18, ALERT, BACKGROUND)
+
+    def _draw_scores(self, canvas: Canvas, people: list[PersonState]) -> None:
+        listed = sorted(
+            people, key=lambda one: (len(people) > MAX_PEOPLE_LISTED and one.label == NONE, one.person)
+        )
+        listed = listed[:MAX_PEOPLE_LISTED] or [PersonState(person=-1, label=NONE, id=None, scores={})]
+        height = canvas.height // len(listed)
+        for place, one in enumerate(listed):
+            top, width = place * height, canvas.width - 40
+            name = f"Person {one.person}" if one.partner is None else f"People {one.person} and {one.partner}"
+            canvas.text(name if people else "Nobody", (20, top + 24), 15, DIM)
+            headline = "no action" if one.label == NONE else one.label
+            canvas.text(headline, (20, top + 54), 30, self._colour(one.label), bold=True, width=width)
+            scores = {label: one.scores.get(label, 0.0) for label in self._colours}
+            best = set(sorted(scores, key=lambda label: -scores[label])[: (height - 84) // BAR_HEIGHT])
+            pitch = min((height - 84) // len(best), 68)
+            for row, label in enumerate(label for label in scores if label in best):  # in a steady order
+                self._draw_bar(
+                    canvas,
+                    Box(20, top + 84 + row * pitch, width, pitch),
+                    label,
+                    scores[label],
+                    label == one.label,
+                )
+
+    def _draw_bar(self, canvas: Canvas, box: Box, label: str, score: float, active: bool) -> None:
+        ink, thickness = TEXT if active else DIM, box.height // 5 + 1
+        canvas.text(label, (box.left, box.top + 12), 18, ink, bold=active, width=box.width - 60)
+        canvas.text(f"{score:.0%}", (box.right, box.top + 12), 16, ink, align=1)
+        bar = Box(box.left, box.top + 27, box.width, thickness)
+        canvas.box(bar, TRACK)
+        if (length := round(box.width * min(score, 1))) > 2:
+            canvas.box(bar._replace(width=length), mixed(self._colour(label), CARD, 0 if active else 0.35))
+
+    def _note_performed(self, frame: Frame) -> None:
+        """Remember the first person's labels, where the source has any, to show beside the events."""
+        if not frame.labels:
+            return
+        label, last = frame.labels[0] or NONE, self._performed[-1] if self._performed else None
+        if last and last.label == label and last.end <= frame.time:
+            self._performed[-1] = replace(last, end=frame.time)
+        else:
+            self._performed.append(Span(frame.time, frame.time, label))
+
+    def _draw_timeline(self, canvas: Canvas, panel: Panel) -> None:
+        now, left, right = panel.state.time, 130, canvas.width - 20
+        for ago in range(0, TIMELINE_SECONDS + 1, 5):
+            x = right - (right - left) * ago / TIMELINE_SECONDS
+            canvas.line((x, 10), (x, canvas.height - 28), TRACK)
+            canvas.text(f"-{ago} s" if ago else "now", (x, canvas.height - 15), 13, DIM, align=0.5)
+        lanes = self._lanes(panel)
+        height = min((canvas.height - 38) // len(lanes), 48)
+        for row, (name, spans) in enumerate(lanes.items()):
+            middle = 10 + (canvas.height - 38) * (row + 0.5) / len(lanes)
+            canvas.text(name, (20, middle), 15, DIM)
+            for span in spans:
+                start, end = (
+                    round(np.interp(time, (now - TIMELINE_SECONDS, now), (left, right)))
+                    for time in (span.start, span.end)
+                )
+                if span.label != NONE and end > start:
+                    box = Box(start, round(middle - height / 2) + 2, end - start, height - 4)
+                    self._draw_span(canvas, box, span.label, muted=span.person is None)
+
+    def _lanes(self, panel: Panel) -> dict[str, list[Span]]:
+        now = panel.state.time
+        spans = [Span(e.start, now if e.end is None else e.end, e.label, e.person) for e in panel.events]
+        spans = [span for span in spans if now - TIMELINE_SECONDS < span.end <= now]
+        lanes = {"performed": list(self._performed)} if self._performed else {}
+        newest = list(dict.fromkeys(span.person or 0 for span in reversed(spans)))[
+            : MAX_PEOPLE_LISTED - len(lanes)
+        ]
+        if len(newest) < 2:
+            return lanes | {"recognized": spans}
+        return lanes | {
+            f"person {who}": [span for span in spans if span.person == who] for who in sorted(newest)
+        }
+
+    def _draw_span(self, canvas: Canvas, box: Box, label: str, muted: bool) -> None:
+        canvas.box(box, mixed(self._colour(label), CARD, 0.6 if muted else 0))
+        if box.width > 28:
+            centre = (box.left + box.width / 2, box.top + box.height / 2)
+            canvas.text(
+                label, centre, 15, TEXT if muted else BACKGROUND, align=0.5, width=box.width // 4 * 4 - 4
+            )
+
+
+def draw_header(canvas: Canvas, title: str, figures: str, hint: str) -> None:
+    end = canvas.text("streamsig", (STAGE.left + 4, 27), 20, bold=True)
+    canvas.text(title, (end + 16, 27), 18, DIM, width=400)
+    canvas.text(figures, (STAGE.right - 4, 27), 16, DIM, align=1)
+    canvas.text(hint, (SCORES.right - 4, 27), 16, DIM, align=1, width=SCORES.width)

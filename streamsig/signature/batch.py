@@ -6,12 +6,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from streamsig.signature.chen import complete_line, join, word_splits
-from streamsig.signature.lanes import WIDTH, aligned_zeros, padded
-from streamsig.signature.rings import Interval, copy
+from streamsig.signature.chen import complete_line, extend, join, word_splits
+from streamsig.signature.lanes import WIDTH, aligned_zeros, copy, padded
+from streamsig.signature.rings import Interval
 
-BLOCK_VALUES = 1200
-"""Paths are taken in blocks whose signatures hold about this many values, to stay in the nearest cache."""
+BLOCK_VALUES = 3000
+"""Paths are taken in blocks whose signatures hold about this many values, to stay in the nearest caches."""
 
 
 def signature(paths: ArrayLike, level: int) -> np.ndarray:
@@ -26,28 +26,46 @@ def signature(paths: ArrayLike, level: int) -> np.ndarray:
     return terms.T.reshape(*paths.shape[:-2], len(terms))
 
 
-def interval_signatures(paths: np.ndarray, level: int, spans: Sequence[Interval]) -> np.ndarray:
+def interval_signatures(
+    paths: np.ndarray, level: int, spans: Sequence[Interval], out: np.ndarray | None = None
+) -> np.ndarray:
     """(points, dim, paths) -> (spans, terms, paths) float32. A span is the index of a first and a last point.
 
     Each step of a path is visited once, however many spans hold it.
     """
     points, dim, count = paths.shape
-    cuts, pieces = np.unique(spans, return_inverse=True)
-    if cuts[0] < 0 or cuts[-1] >= points or any(first > last for first, last in spans):
+    if not all(0 <= first <= last < points for first, last in spans):
         raise ValueError(f"the spans {spans} do not lie within {points} points")
     splits = word_splits(dim, level)
-    block = WIDTH * max(1, BLOCK_VALUES // (WIDTH * len(splits)))
+    shape = (len(spans), len(splits), count)
+    if out is None:
+        out = np.empty(shape, np.float32)
+    elif out.shape != shape or out.dtype != np.float32 or not out.flags.c_contiguous:
+        raise ValueError(f"`out` should be a contiguous float32 array of shape {shape}")
+    cuts = sorted({end for span in spans for end in span})
+    pieces = np.searchsorted(cuts, spans)
+    block = max(1, min(count, WIDTH * max(1, BLOCK_VALUES // (WIDTH * len(splits)))))
     stride = padded(len(splits) * block)
     memory = aligned_zeros((len(cuts) + 3) * stride).reshape(-1, stride)
-    out = np.empty((len(spans), len(splits), count), np.float32)
-    paths = np.ascontiguousarray(paths, np.float32 if paths.dtype == np.float32 else np.float64)
-    _signatures(paths, splits, cuts, pieces.reshape(-1, 2), block, memory, out)
+    increments = np.empty((points - 1, dim, count), np.float32)
+    np.subtract(paths[1:], paths[:-1], out=increments, casting="unsafe")
+    _signatures(increments, splits, np.array(cuts), pieces, block, memory, out)
     return out
+
+
+def concatenated(older: np.ndarray, newer: np.ndarray, dim: int, level: int) -> np.ndarray:
+    """The signatures of paths followed by other paths, from theirs. All three are (terms, paths)."""
+    memory = np.zeros((3, stride := padded(older.size)), np.float32)
+    memory[0, : older.size], memory[1, : older.size] = older.ravel(), newer.ravel()
+    splits = word_splits(dim, level)
+    result = memory[2, : older.size].reshape(len(splits), -1)
+    join(memory.ravel(), 2 * stride, 0, stride, result.shape[1], dim, splits)
+    return result
 
 
 @njit(cache=True, nogil=True)
 def _signatures(
-    paths: np.ndarray,
+    increments: np.ndarray,
     splits: np.ndarray,
     cuts: np.ndarray,
     spans: np.ndarray,
@@ -56,24 +74,22 @@ def _signatures(
     out: np.ndarray,
 ) -> None:
     """`spans` index `cuts`. `entries` has room for the piece between each two cuts, and for four more."""
-    dim, count = paths.shape[1:]
-    memory, stride, flat = entries.reshape(-1), entries.shape[1], out.reshape(-1)
-    still, line, total, spare = 0, stride, 2 * stride, 3 * stride
-    pieces = (4 + np.arange(len(cuts) - 1)) * stride
+    _, dim, count = increments.shape
+    memory, source, target = entries.reshape(-1), increments.reshape(-1), out.reshape(-1)
+    still, line, total, spare = np.arange(4) * entries.shape[1]
+    pieces = np.arange(4, len(entries)) * entries.shape[1]
     for start in range(0, count, block):
         width = min(block, count - start)
         for piece in range(len(pieces)):
-            for point in range(cuts[piece], cuts[piece + 1]):
-                begins = point == cuts[piece]
+            for step in range(cuts[piece], cuts[piece + 1]):
+                begins = step == cuts[piece]
                 place = pieces[piece] if begins else line
                 for axis in range(dim):
-                    here, there = paths[point, axis, start:], paths[point + 1, axis, start:]
-                    increments = memory[place + axis * width :]
-                    for path in range(width):
-                        increments[path] = there[path] - here[path]
-                complete_line(memory, place, width, dim, splits)
-                if not begins:
-                    join(memory, spare, pieces[piece], line, width, dim, splits)
+                    copy(source, (step * dim + axis) * count + start, memory, place + axis * width, width)
+                if begins:
+                    complete_line(memory, place, width, dim, splits)
+                else:
+                    extend(memory, spare, pieces[piece], line, width, dim, splits)
                     pieces[piece], spare = spare, pieces[piece]
         for span in range(len(spans)):
             first, last = spans[span, 0], spans[span, 1]
@@ -82,4 +98,6 @@ def _signatures(
                 join(memory, spare, result, pieces[piece], width, dim, splits)
                 result, total, spare = spare, spare, total
             for term in range(len(splits)):
-                copy(memory, result + term * width, flat, (span * len(splits) + term) * count + start, width)
+                copy(
+                    memory, result + term * width, target, (span * len(splits) + term) * count + start, width
+                )

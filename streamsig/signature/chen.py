@@ -11,7 +11,11 @@ from itertools import product
 import numpy as np
 from numba import njit
 
+from streamsig.errors import StreamsigError
 from streamsig.signature.lanes import WIDTH, load, repeat, store
+
+MAX_LEVEL = 16
+_INVERSES = 1 / np.arange(MAX_LEVEL + 1, dtype=np.float32).clip(1)
 
 
 def term_count(dim: int, level: int) -> int:
@@ -34,14 +38,20 @@ def words(dim: int, level: int) -> list[tuple[int, ...]]:
 
 @cache
 def word_splits(dim: int, level: int) -> np.ndarray:
-    """(terms, level - 1, 2): the terms of a word's head and tail, if its tail has 1, 2, ... letters."""
-    splits = np.zeros((term_count(dim, level), level - 1, 2), np.uint32)
+    """(terms, level - 1, 3): a word cut before its last 1, 2, ... letters.
+
+    Each cut gives the terms of the head, of the tail, and of the tail's first letter.
+    """
+    if not 1 <= level <= MAX_LEVEL:
+        raise StreamsigError(f"A signature's level is from 1 to {MAX_LEVEL}, not {level}.")
+    splits = np.zeros((term_count(dim, level), level - 1, 3), np.uint32)
     for length in range(2, level + 1):
         rows = splits[term_count(dim, length - 1) : term_count(dim, length)]
         for tail in range(1, length):
             heads, tails = np.divmod(np.arange(len(rows)), dim**tail)
             rows[:, tail - 1, 0] = term_count(dim, length - tail - 1) + heads
             rows[:, tail - 1, 1] = term_count(dim, tail - 1) + tails
+            rows[:, tail - 1, 2] = tails // dim ** (tail - 1)
     return splits
 
 
@@ -74,4 +84,27 @@ def join(
                     head = load(memory, older + splits[term, cut, 0] * paths + path)
                     total = total + head * load(memory, newer + splits[term, cut, 1] * paths + path)
                 store(memory, joined + row + path, total)
+        first, count = first + count, count * dim
+
+
+@njit(cache=True, nogil=True)
+def extend(
+    memory: np.ndarray, joined: int, older: int, line: int, paths: int, dim: int, splits: np.ndarray
+) -> None:
+    """As `join` when the newer path is a straight line, of which only the increment is in place.
+
+    Horner's rule spares computing the line's own signature.
+    """
+    first, count = 0, dim
+    for cuts in range(splits.shape[1] + 1):
+        for term in range(first, first + count):
+            row = term * paths
+            initial = line + (splits[term, cuts - 1, 0] if cuts else term) * paths
+            for path in range(0, paths, WIDTH):
+                total = load(memory, initial + path)
+                for cut in range(cuts - 1, -1, -1):
+                    head = load(memory, older + splits[term, cut, 0] * paths + path)
+                    letter = load(memory, line + splits[term, cut, 2] * paths + path)
+                    total = (head + total * repeat(_INVERSES[cut + 2])) * letter
+                store(memory, joined + row + path, total + load(memory, older + row + path))
         first, count = first + count, count * dim

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -105,3 +105,15 @@ def _define(operation: Callable, instruction: str) -> None:
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
+
+
+@njit(cache=True, nogil=True)
+def copy(source: np.ndarray, start: int, target: np.ndarray, place: int, count: int) -> None:
+    """`target[place : place + count] = source[start : start + count]`, which Numba does number by number."""
+    if count < WIDTH:
+        for index in range(count):
+            target[place + index] = source[start + index]
+        return
+    for index in range(0, count - WIDTH, WIDTH):
+        store(target, place + index, load(source, start + index))
+    store(target, place + count - WIDTH, load(source, start + count - WIDTH))

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 
 from streamsig.errors import StreamsigError
-from streamsig.signature.lanes import WIDTH, aligned_zeros, load, padded, store
+from streamsig.signature.lanes import aligned_zeros, copy, padded
 
 Interval = tuple[int, int]
 LENGTH, FIRST, DEPTH, OLDER, NEWER = range(5)
@@ -102,15 +102,3 @@ def look_up(
     for interval in range(len(lookups)):
         source = entry(table, lookups[interval, 0], step - lookups[interval, 1]) * stride
         copy(memory, source, out.reshape(-1), interval * size, size)
-
-
-@njit(cache=True, nogil=True)
-def copy(source: np.ndarray, start: int, target: np.ndarray, place: int, count: int) -> None:
-    """`target[place : place + count] = source[start : start + count]`, which Numba does number by number."""
-    if count < WIDTH:
-        for index in range(count):
-            target[place + index] = source[start + index]
-        return
-    for index in range(0, count - WIDTH, WIDTH):
-        store(target, place + index, load(source, start + index))
-    store(target, place + count - WIDTH, load(source, start + count - WIDTH))

@@ -8,11 +8,9 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from streamsig.errors import StreamsigError
-from streamsig.signature.chen import complete_line, join, term_count, word_splits
+from streamsig.signature.chen import MAX_LEVEL, complete_line, join, term_count, word_splits
 from streamsig.signature.lanes import aligned_zeros
 from streamsig.signature.rings import LENGTH, NEWER, OLDER, Interval, Rings, entry, look_up
-
-MAX_LEVEL = 16
 
 
 class SignatureBank:

@@ -1,0 +1,127 @@
+"""Training the clip read-out as the paper does."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from streamsig.errors import StreamsigError
+from streamsig.pose.body import Body
+from streamsig.pose.recording import Recording
+from streamsig.recognition.psf.clip import ClipReadout, Head
+from streamsig.recognition.psf.extraction import extract
+from streamsig.recognition.psf.features import FeatureSet
+from streamsig.recognition.psf.linear import Classifier
+from streamsig.recognition.psf.normalisation import Normalisation
+from streamsig.signature.backends import get_backend
+from streamsig.training.psf.budget import choose_features, spare_memory
+from streamsig.training.psf.learner import Learner, rows_of
+from streamsig.training.psf.network import Network, get_device
+from streamsig.training.psf.transformer import learn_normalisation
+from streamsig.training.task import Task
+
+EXAMPLES_FOR_LIMITS = 4000
+FEWEST_BATCHES = 4
+"""An epoch goes round a tiny data set until it has taken this many steps."""
+
+
+class Example(NamedTuple):
+    clip: Recording
+    mirrored: bool
+    noise: float
+    seed: int
+
+
+def fit_readout(task: Task, mirror: bool) -> ClipReadout:
+    settings, body = task.config.psf, task.body
+    normalisation = learn_normalisation(body, task.clips, settings.clip)
+    fit = partial(_fit, task, normalisation, mirror)
+    labels = np.arange(len(task.labels))
+    if settings.clip.two_stage and body.people < 2:
+        raise StreamsigError("`two_stage` tells one-person actions from two-person ones. Give --people 2.")
+    actors = _actors(task) if settings.clip.two_stage else np.full(len(labels), body.people)
+    heads = tuple(
+        Head(tuple(labels[own].tolist()), people, fit(np.where(own, np.cumsum(own) - 1, -1), people))
+        for people in np.unique(actors).tolist()
+        for own in [actors == people]
+    )
+    return ClipReadout(normalisation, heads, fit(actors - 1, body.people) if len(heads) > 1 else None)
+
+
+def _actors(task: Task) -> np.ndarray:
+    """(labels,): 1 or 2, whichever is nearer to the mean number of people in a label's clips."""
+    counts = np.array([(~np.isnan(clip.points[..., 0])).any(axis=(0, 2)).sum() for clip in task.clips])
+    return 1 + (np.bincount(task.targets, counts) / np.bincount(task.targets) > 1.5)
+
+
+def _fit(
+    task: Task, normalisation: Normalisation, mirror: bool, classes: np.ndarray, people: int
+) -> Classifier:
+    """`classes` gives each label's class, or -1 to leave its clips out."""
+    settings, random, device = (
+        task.config.psf,
+        np.random.default_rng(task.run.seed),
+        get_device(task.run.device),
+    )
+    shape = (people * len(task.body.joints), task.body.dims + normalisation.confidence)
+    memory = spare_memory(settings, *shape, len(task.labels))
+    features = choose_features(settings, *shape, task.run.seed)
+    describe = partial(_describe, task.body, normalisation, people, features, task.run.backend)
+
+    examples, targets, variants = _augmented(task, mirror, classes, random)
+    sample = [examples[index] for index in random.permutation(len(examples))[:EXAMPLES_FOR_LIMITS]]
+    limits = reduce(np.maximum, map(np.abs, rows_of(describe, sample, features.size)))
+    schedule = settings.network
+    network = Network(features.size, classes.max() + 1, schedule, device, random)
+    learner = Learner(features, describe, limits, network)
+    epochs = [_epoch(variants, schedule.batch, random) for _ in range(schedule.epochs)]
+    rates = schedule.learning_rate * np.exp(-schedule.decay * np.arange(schedule.epochs))
+    batches = [batch for epoch in epochs for batch in epoch]
+    learner.learn(examples, targets, batches, np.repeat(rates, len(epochs[0])).tolist(), memory)
+    return learner.classifier()
+
+
+def _augmented(
+    task: Task, mirror: bool, classes: np.ndarray, random: np.random.Generator
+) -> tuple[list[Example], np.ndarray, np.ndarray]:
+    """Each clip's variants in a run, their classes, and how many each clip has."""
+    settings = task.config.psf.clip
+    noises = [0.0] + [settings.noise] * (settings.noisy_copies if settings.noise else 0)
+    examples, targets, variants = [], [], []
+    for clip, label in zip(task.clips, task.targets, strict=True):
+        if classes[label] < 0:
+            continue
+        twin = task.twins[label]
+        sides = [label, twin] if mirror and twin >= 0 and classes[twin] >= 0 else [label]
+        for mirrored, side in enumerate(sides):
+            examples += [
+                Example(clip, bool(mirrored), noise, int(random.integers(2**32))) for noise in noises
+            ]
+            targets += [classes[side]] * len(noises)
+        variants.append(len(sides) * len(noises))
+    return examples, np.array(targets, np.int64), np.array(variants)
+
+
+def _epoch(variants: np.ndarray, batch: int, random: np.random.Generator) -> Sequence[np.ndarray]:
+    """Batches in which each clip comes once, as one of its variants."""
+    rounds = -(-FEWEST_BATCHES * batch // len(variants))
+    chosen = np.cumsum(variants) - 1 - random.integers(variants, size=(rounds, len(variants)))
+    order = random.permuted(chosen, axis=1).ravel()
+    return np.array_split(order, -(-len(order) // batch))
+
+
+def _describe(
+    body: Body,
+    normalisation: Normalisation,
+    people: int,
+    features: FeatureSet,
+    backend: str,
+    example: Example,
+) -> np.ndarray:
+    motion = normalisation.motion(body, example.clip.mirrored() if example.mirrored else example.clip, people)
+    places = motion.poses[..., : body.dims]
+    if example.noise:  # someone who is not there stays at zero
+        noise = np.random.default_rng(example.seed).normal(0, example.noise, places.shape)
+        places += noise * places.any(axis=(0, 2), keepdims=True)
+    return extract(features, motion, get_backend(backend))

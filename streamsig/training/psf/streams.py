@@ -1,0 +1,83 @@
+"""Training the stream read-out: the paper's network on trailing windows, with `none` as one more class."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from streamsig.progress import progress
+from streamsig.recognition.psf.extraction import Motion, extract
+from streamsig.recognition.psf.features import FeatureSet
+from streamsig.recognition.psf.sliding import window_motion
+from streamsig.recognition.psf.stream import StreamReadout
+from streamsig.training.psf.budget import choose_features
+from streamsig.training.psf.learner import Learner, rows_of
+from streamsig.training.psf.network import Network, get_device
+from streamsig.training.task import UNSURE, Episode, StreamFit, Task
+
+WINDOWS_FOR_LIMITS = 240
+LIMIT_IN_RMS = 2.0
+"""Tracking glitches give some terms huge maxima, which would shrink their usual values to nothing."""
+HELD_OUT_SHARE = 0.5
+"""For this share of the training one fold is held out, so that its scores can calibrate the decoder."""
+CALIBRATION_STEPS = 6000
+
+
+def fit_readout(task: Task, episodes: Sequence[Episode]) -> StreamFit:
+    settings, body, random = task.config.psf, task.body, np.random.default_rng(task.run.seed)
+    features = choose_features(settings, body.points, body.dims, task.run.seed)
+    describe = partial(extract, features)
+    draw = partial(_windows, task, features, random)
+
+    sample, _ = draw(episodes, WINDOWS_FOR_LIMITS)
+    squares = sum(np.square(row, dtype=float) for row in rows_of(describe, sample, features.size))
+    limits = (LIMIT_IN_RMS * np.sqrt(squares / len(sample))).astype(np.float32)
+    network = Network(
+        features.size, len(task.labels) + 1, settings.network, get_device(task.run.device), random
+    )
+    learner = Learner(features, describe, limits, network)
+    # A step moves the scores by about the rate, times a row's squared length, times the share kept, squared.
+    length = np.mean([np.square(learner.normalised(describe(window))).sum() for window in sample[:16]])
+    peak = settings.stream.step_size / (max(float(length), 1.0) * (1 - settings.network.drop_connect) ** 2)
+
+    def teach(these: Sequence[Episode], share: float) -> StreamReadout:
+        windows, targets = draw(these, max(1, round(share * settings.stream.windows)))
+        batches = np.array_split(np.arange(len(windows)), -(-len(windows) // settings.network.batch))
+        rates = min(peak, 0.1) * np.linspace(1, 0, len(batches), endpoint=False)
+        learner.learn(windows, targets, batches, rates.tolist())
+        return StreamReadout(settings.stream.window, learner.classifier())
+
+    judged, taught = _hold_out(episodes, len(task.labels))
+    scorer, scores = teach(taught, HELD_OUT_SHARE).scorer(body), {}
+    for index in progress(judged, "Scoring held-out streams"):
+        scorer.reset(0)
+        scores[index] = scorer.step(np.zeros(len(episodes[index].poses), np.int64), episodes[index].poses)
+    return StreamFit(teach(episodes, 1 - HELD_OUT_SHARE), scores)
+
+
+def _hold_out(episodes: Sequence[Episode], labels: int) -> tuple[list[int], Sequence[Episode]]:
+    """Which episodes to calibrate on, and those to learn from first: the other folds, if they know every label."""
+    judged = [index for index, episode in enumerate(episodes) if episode.judged]
+    taught = episodes
+    for fold in sorted({episodes[index].fold for index in judged if episodes[index].spans}):
+        others = [episode for episode in episodes if episode.fold != fold]
+        if others and set(np.concatenate([episode.targets for episode in others])) >= set(range(labels + 1)):
+            judged, taught = [index for index in judged if episodes[index].fold == fold], others
+            break
+    steps = np.cumsum([len(episodes[index].poses) for index in judged])
+    return judged[: np.searchsorted(steps, CALIBRATION_STEPS) + 1], taught
+
+
+def _windows(
+    task: Task, features: FeatureSet, random: np.random.Generator, episodes: Sequence[Episode], count: int
+) -> tuple[list[Motion], np.ndarray]:
+    """Windows that end at random steps, and their targets. A rare class is drawn more often than it occurs."""
+    targets = np.concatenate([episode.targets for episode in episodes])
+    owners = np.repeat(np.arange(len(episodes)), [len(episode.targets) for episode in episodes])
+    steps = np.concatenate([np.arange(len(episode.targets)) for episode in episodes])
+    taught = np.flatnonzero(targets != UNSURE)
+    odds = np.bincount(targets[taught])[targets[taught]] ** -0.25
+    drawn = random.choice(taught, count, p=odds / odds.sum())
+    shape = (task.config.psf.stream.window, features.lag, task.body.rate)
+    windows = [window_motion(episodes[owners[row]].poses, steps[row], *shape) for row in drawn]
+    return windows, targets[drawn].astype(np.int64)

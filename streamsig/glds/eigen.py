@@ -3,7 +3,13 @@
 import numpy as np
 from numba import njit
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+kernel = njit(
+    cache=True,
+    nogil=True,
+    no_cfunc_wrapper=True,
+    error_model="numpy",
+    fastmath={"reassoc", "contract", "nsz"},
+)
 
 NEGLIGIBLE = 1e-11
 """An eigenvalue below this share of the trace is rounding error."""

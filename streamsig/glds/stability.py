@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from streamsig.glds.eigen import kernel, leading_eigenvectors
+from streamsig.glds.eigen import kernel
 
 _SQUARINGS = 24
-_MAX_CONSTRAINTS = 50
-_MAX_SWEEPS = 200
+_MAX_CONSTRAINTS = 100
 _HALVINGS = 20
+_BOUND = 0.999
+"""Of a constraint. With 1 itself, solutions would near the stable ones without ever reaching them."""
 
 
 @kernel
 def excess_radius(matrix: np.ndarray) -> float:
     """The spectral radius if it is above 1, and else 1, from the growth of the powers (Gelfand's formula)."""
-    power, spare = matrix.copy(), np.empty_like(matrix)
+    power, spare = matrix.copy(), matrix.copy()
     log_radius, weight = 0.0, 0.5
     for _ in range(_SQUARINGS):
         squares = 1e-300
@@ -32,60 +33,38 @@ def excess_radius(matrix: np.ndarray) -> float:
     return np.exp(log_radius)
 
 
-@kernel
-def constrain(transition: np.ndarray, precision: np.ndarray) -> np.ndarray:
-    """A stable matrix that predicts nearly as well as the least-squares `transition`.
+def constrain(transition: np.ndarray, states: np.ndarray) -> np.ndarray:
+    """A stable matrix near the least-squares `transition` that was fitted to `states`, (steps, order).
 
     Constraint generation (Siddiqi, Boots and Gordon): while the solution is unstable, its leading singular
     vectors u, v add the constraint u'Av <= 1 to the least-squares problem. The result lies between the last
-    solution and the unconstrained one, at the edge of stability. `precision` is the inverse of XX' for
-    the states X that were predicted from.
+    solution and the unconstrained one, at the edge of stability.
     """
+    from scipy.optimize import nnls
+
     if excess_radius(transition) == 1:
         return transition
-    order = len(transition)
-    left, right = np.zeros((_MAX_CONSTRAINTS, order)), np.zeros((_MAX_CONSTRAINTS, order))
-    pulls, multipliers = np.zeros((_MAX_CONSTRAINTS, order)), np.zeros(_MAX_CONSTRAINTS)
-    solution = transition.copy()
-    for count in range(_MAX_CONSTRAINTS):
-        values, vectors = leading_eigenvectors(solution.T @ solution, 1)
-        for i in range(order):
-            right[count, i] = vectors[0, i]
-            for j in range(order):
-                left[count, i] += solution[i, j] * vectors[0, j] / np.sqrt(values[0])
-                pulls[count, i] += precision[i, j] * vectors[0, j]
-        _satisfy(solution, left, right, pulls, multipliers[: count + 1])
+    # The error that `transition + change @ whitening` adds is |change|^2, so each quadratic program asks for
+    # the nearest point of a polyhedron, which Lawson and Hanson reduce to non-negative least squares.
+    _, values, axes = np.linalg.svd(states[:-1], full_matrices=False)
+    values = np.maximum(values, 1e-6 * values[0])
+    whitening = axes * (values[-1] / values)[:, None]
+    solution, target = transition, np.append(np.zeros(transition.size), 1)
+    constraints = np.empty((_MAX_CONSTRAINTS, len(target)))
+    for count in range(1, _MAX_CONSTRAINTS + 1):
+        left, _, right = np.linalg.svd(solution)
+        u, v = left[:, 0], right[0]
+        row = np.append(-np.outer(u, whitening @ v), u @ transition @ v - _BOUND)
+        constraints[count - 1] = row / np.linalg.norm(row)
+        rest = nnls(constraints[:count].T, target, maxiter=100 * count)[0] @ constraints[:count] - target
+        solution = transition - (rest[:-1] / rest[-1]).reshape(transition.shape) @ whitening
         if excess_radius(solution) == 1:
-            break
-    else:
-        return solution / excess_radius(solution)
-    step = transition - solution
+            return _edge_of_stability(solution, transition)
+    return solution / excess_radius(solution)
+
+
+def _edge_of_stability(stable: np.ndarray, unstable: np.ndarray) -> np.ndarray:
     for _ in range(_HALVINGS):
-        step /= 2
-        if excess_radius(solution + step) == 1:
-            solution += step
-    return solution
-
-
-@kernel
-def _satisfy(
-    solution: np.ndarray, left: np.ndarray, right: np.ndarray, pulls: np.ndarray, multipliers: np.ndarray
-) -> None:
-    """Move `solution` to the optimum of the quadratic program, by ascent on one multiplier at a time."""
-    order = len(solution)
-    for _ in range(_MAX_SWEEPS):
-        largest = 0.0
-        for row in range(len(multipliers)):
-            excess, curvature = -1.0, 0.0
-            for i in range(order):
-                curvature += right[row, i] * pulls[row, i]
-                for j in range(order):
-                    excess += left[row, i] * solution[i, j] * right[row, j]
-            change = max(excess / curvature, -multipliers[row])
-            multipliers[row] += change
-            largest = max(largest, abs(change) * curvature)
-            for i in range(order if change else 0):
-                for j in range(order):
-                    solution[i, j] -= change * left[row, i] * pulls[row, j]
-        if largest < 1e-6:
-            return
+        middle = (stable + unstable) / 2
+        stable, unstable = (middle, unstable) if excess_radius(middle) == 1 else (stable, middle)
+    return stable

@@ -6,19 +6,17 @@ product of Tucker's factors is never formed.
 """
 
 import math
-from typing import Literal
 
 import msgspec
 import numpy as np
 
 from streamsig.arrays import require
 from streamsig.glds.eigen import kernel, leading_eigenvectors, orthonormalise
-from streamsig.glds.stability import constrain, excess_radius
-from streamsig.glds.tucker import spatial_projection
+from streamsig.glds.stability import excess_radius
+from streamsig.glds.tucker import tucker
 
 MAX_ORDER = 64
 MAX_STEPS = 1024
-Stability = Literal["constraints", "scale", "none"]
 
 
 class Dynamics(msgspec.Struct, frozen=True):
@@ -32,107 +30,91 @@ class Dynamics(msgspec.Struct, frozen=True):
     """Tucker's ranks for the axes of a frame. With none they are full, which makes it an SVD."""
     centred: bool = True
     """Whether the window's mean is removed first."""
-    stability: Stability = "scale"
 
     def __post_init__(self) -> None:
         require(0 < self.order <= MAX_ORDER and 0 < self.blocks <= MAX_ORDER, "dynamics")
         require(all(0 < rank < 1 << 31 for rank in self.ranks), "ranks")
 
-    def switches(self) -> tuple:
-        """The last arguments of `fit_window`. Numba leaves out the code that a None switches off."""
-        constraints = True if self.stability == "constraints" else None
-        return self.centred, self.stability == "scale", self.ranks or None, constraints
-
 
 def subspaces(windows: np.ndarray, dynamics: Dynamics) -> tuple[np.ndarray, np.ndarray]:
     """Bases, (n, order, blocks * size) float32, and energies, (n,), of windows, (n, steps, *frame).
 
-    A frame is a vector, or a matrix if there are ranks. Energy is the root mean square distance of a window's
-    frames from their mean.
+    A frame is a vector, or a matrix if there are ranks. A is scaled to be stable. Energy is the root
+    mean square distance of a window's frames from their mean.
     """
     count, steps, rows = windows.shape[:3]
-    columns = math.prod(windows.shape[3:])
-    bases = np.zeros((count, dynamics.order, dynamics.blocks * rows * columns), np.float32)
-    windows = np.ascontiguousarray(windows, np.float32).reshape(count, steps, rows, columns)
-    return bases, _fit_windows(windows, bases, *dynamics.switches())
+    size = math.prod(windows.shape[2:])
+    bases = np.zeros((count, dynamics.order, dynamics.blocks * size), np.float32)
+    energy = np.zeros(count, np.float32)
+    _fit(
+        np.ascontiguousarray(windows, np.float32).reshape(count, steps, size),
+        bases,
+        energy,
+        dynamics.centred,
+        # Numba does not compile the code that a None switches off.
+        (rows, *dynamics.ranks) if dynamics.ranks else None,
+    )
+    return bases, energy
 
 
 @kernel
-def _fit_windows(
+def _fit(
     windows: np.ndarray,
     bases: np.ndarray,
+    energy: np.ndarray,
     centred: bool,
-    scale: bool,
-    ranks: tuple[int, int] | None,
-    constraints: bool | None,
-) -> np.ndarray:
-    energy = np.empty(len(windows), np.float32)
+    rows_and_ranks: tuple[int, ...] | None,
+) -> None:
+    _, steps, size = windows.shape
+    order, blocks = bases.shape[1], bases.shape[2] // size
+    window = np.empty((steps, size))
     for index in range(len(windows)):
-        energy[index] = fit_window(windows[index], 0, bases[index], centred, scale, ranks, constraints)
-    return energy
+        spread = _load(windows[index], centred, window)
+        if not spread < np.inf:
+            continue
+        energy[index] = spread
+        if rows_and_ranks is None:
+            values, temporal = leading_eigenvectors(window @ window.T, order)
+            spatial = temporal @ window
+        else:
+            rows, first_rank, second_rank = rows_and_ranks
+            values, temporal, spatial = tucker(window, rows, first_rank, second_rank, order)
+        if len(values) == 0:
+            continue
+        transition = _least_squares(temporal, values)
+        for state in range(len(values)):
+            unit = 1 / np.sqrt(values[state])
+            for i in range(size):
+                spatial[state, i] *= unit
+        basis = observability(transition, 1 / excess_radius(transition), blocks) @ spatial
+        for row in range(len(basis)):
+            target = bases[index, row // blocks, row % blocks * size :]
+            for i in range(size):
+                target[i] = basis[row, i]
 
 
 @kernel
-def fit_window(
-    ring: np.ndarray,
-    oldest: int,
-    basis: np.ndarray,
-    centred: bool,
-    scale: bool,
-    ranks: tuple[int, int] | None,
-    constraints: bool | None,
-) -> float:
-    """Fill a zeroed `basis` from a ring of frames, (steps, rows, columns), and return their energy."""
-    steps, rows, columns = ring.shape
-    size = rows * columns
-    window, energy = _unroll(ring.reshape(steps, size), oldest, centred)
-    if not energy < np.inf:
-        return 0.0
-    if ranks is not None:
-        window = spatial_projection(window.reshape(steps, rows, columns), ranks, len(basis))
-    values, temporal = leading_eigenvectors(window @ window.T, len(basis))
-    if len(values) == 0:
-        return energy
-    transition, precision = _least_squares(temporal, values)
-    if constraints is not None:
-        transition = constrain(transition, precision)
-    powers = observability(
-        transition, 1 / excess_radius(transition) if scale else 1.0, basis.shape[1] // size
-    )
-    for state in range(len(values)):
-        unit = 1 / np.sqrt(values[state])
-        for step in range(steps):
-            temporal[state, step] *= unit
-    spread = powers @ (temporal @ window)
-    flat, filled = spread.ravel(), basis.ravel()
-    for i in range(len(flat)):
-        filled[i] = flat[i]
-    return energy
-
-
-@kernel
-def _unroll(ring: np.ndarray, oldest: int, centred: bool) -> tuple[np.ndarray, float]:
-    """The frames in order as float64, and their energy."""
-    steps, size = ring.shape
-    window, mean = np.empty((steps, size)), np.zeros(size)
+def _load(frames: np.ndarray, centred: bool, window: np.ndarray) -> float:
+    """Copy the frames to `window`, and return their energy."""
+    steps, size = frames.shape
+    mean = np.zeros(size)
     for step in range(steps):
         for i in range(size):
-            mean[i] += ring[step, i]
+            mean[i] += frames[step, i]
     for i in range(size):
         mean[i] /= steps
     squares = 0.0
     for step in range(steps):
-        frame = ring[(oldest + step) % steps]
         for i in range(size):
-            offset = frame[i] - mean[i]
+            offset = frames[step, i] - mean[i]
             squares += offset**2
-            window[step, i] = offset if centred else frame[i]
-    return window, np.sqrt(squares / steps)
+            window[step, i] = offset if centred else frames[step, i]
+    return np.sqrt(squares / steps)
 
 
 @kernel
-def _least_squares(temporal: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The transition X2 pinv(X1) for the states X = sqrt(values) * temporal, and the inverse of X1 X1'.
+def _least_squares(temporal: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The transition X2 pinv(X1) for the states X = sqrt(values) * temporal.
 
     The rows of `temporal` are orthonormal, so without the last step, v, their Gram matrix is I - vv', whose
     inverse is I + vv' / (1 - v'v).
@@ -142,7 +124,7 @@ def _least_squares(temporal: np.ndarray, values: np.ndarray) -> tuple[np.ndarray
     for i in range(order):
         rest -= last[i] ** 2
     gain = 1 / rest if rest > 1e-9 else 0.0
-    transition, precision = np.empty((order, order)), np.empty((order, order))
+    transition = np.empty((order, order))
     for i in range(order):
         along = 0.0
         for j in range(order):
@@ -152,10 +134,8 @@ def _least_squares(temporal: np.ndarray, values: np.ndarray) -> tuple[np.ndarray
             transition[i, j] = lagged
             along += lagged * last[j]
         for j in range(order):
-            unit = 1 / np.sqrt(values[i] * values[j])
-            transition[i, j] = (transition[i, j] + gain * along * last[j]) * values[i] * unit
-            precision[i, j] = ((i == j) + gain * last[i] * last[j]) * unit
-    return transition, precision
+            transition[i, j] = (transition[i, j] + gain * along * last[j]) * np.sqrt(values[i] / values[j])
+    return transition
 
 
 @kernel

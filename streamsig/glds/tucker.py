@@ -10,35 +10,45 @@ MAX_SWEEPS = 100
 
 
 @kernel
-def spatial_projection(window: np.ndarray, ranks: tuple[int, int], order: int) -> np.ndarray:
-    """A window, (steps, rows, columns), projected on its spatial factors, as (steps, rows * columns).
+def tucker(
+    window: np.ndarray, rows: int, first_rank: int, second_rank: int, order: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The approximation of a window, (steps, rows * columns), as temporal' @ spatial.
 
-    The leading singular vectors of the result are the temporal factor of the decomposition.
+    Returns the squared lengths of the rows of `spatial`, (order,), the orthonormal temporal factor,
+    (order, steps), and `spatial`, (order, rows * columns): the core times its two spatial factors.
     """
-    steps, rows, columns = window.shape
-    by_step, by_column = window.reshape(steps, rows * columns), window.reshape(steps * rows, columns)
-    by_row = _swap(window).reshape(rows, steps * columns)
-    total = np.dot(window.ravel(), window.ravel())
-    temporal = leading_eigenvectors(by_step @ by_step.T, order)[1]
-    second = leading_eigenvectors(by_column.T @ by_column, ranks[1])[1]
-    if len(temporal) == 0:
-        return by_step
+    steps, columns = len(window), window.shape[1] // rows
+    by_column = window.reshape(steps * rows, columns)
+    by_row = _swap(window.reshape(steps, rows, columns)).reshape(rows, steps * columns)
+    gram = window @ window.T
+    total = np.trace(gram)
+    values, temporal = leading_eigenvectors(gram, order)
+    second = leading_eigenvectors(by_column.T @ by_column, second_rank)[1]
     error = 0.0
     for sweep in range(MAX_SWEEPS):
-        states = len(temporal)
-        brief = _swap((temporal @ by_step).reshape(states, rows, columns))
-        part = (brief.reshape(rows * states, columns) @ second.T).reshape(rows, states * len(second))
-        first = leading_eigenvectors(part @ part.T, ranks[0])[1]
-        part = (first @ brief.reshape(rows, states * columns)).reshape(len(first) * states, columns)
-        second = leading_eigenvectors(part.T @ part, ranks[1])[1]
-        part = (first @ by_row).reshape(len(first) * steps, columns) @ second.T
-        core = _swap(part.reshape(len(first), steps, len(second))).reshape(steps, len(first) * len(second))
-        values, temporal = leading_eigenvectors(core @ core.T, order)
-        before, error = error, np.sqrt(abs(1 - values.sum() / total))
-        if sweep > 1 and abs(before - error) < TOLERANCE:
+        if len(temporal) == 0:
             break
-    by_row = first.T @ (part @ second).reshape(len(first), steps * columns)
-    return _swap(by_row.reshape(rows, steps, columns)).reshape(steps, rows * columns)
+        brief = _swap((temporal @ window).reshape(len(temporal), rows, columns))
+        part = (brief.reshape(-1, columns) @ second.T).reshape(rows, -1)
+        first = leading_eigenvectors(part @ part.T, first_rank)[1]
+        part = (first @ brief.reshape(rows, -1)).reshape(-1, columns)
+        second = leading_eigenvectors(part.T @ part, second_rank)[1]
+        part = (first @ by_row).reshape(-1, columns) @ second.T
+        part = _swap(part.reshape(len(first), steps, len(second))).reshape(steps, len(first) * len(second))
+        values, temporal = leading_eigenvectors(part @ part.T, order)
+        before, error = error, np.sqrt(abs(1 - values.sum() / total))
+        if sweep == MAX_SWEEPS - 1 or (sweep > 1 and abs(before - error) < TOLERANCE):
+            states = len(temporal)
+            core = (temporal @ part).reshape(states * len(first), len(second))
+            part = _swap((core @ second).reshape(states, len(first), columns))
+            part = first.T @ part.reshape(len(first), states * columns)
+            return (
+                values,
+                temporal,
+                _swap(part.reshape(rows, states, columns)).reshape(states, rows * columns),
+            )
+    return values, temporal, temporal @ window
 
 
 @kernel

@@ -11,6 +11,7 @@ import numpy as np
 
 from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
+from streamsig.recognition.importance import Importance
 
 
 class ClipReadout(Protocol):
@@ -19,6 +20,9 @@ class ClipReadout(Protocol):
 
     def probabilities(self, body: Body, clips: Sequence[Recording]) -> np.ndarray:
         """(clips, labels) for whole clips that `body.adapt` has prepared."""
+
+    def importance(self, body: Body) -> list[Importance]:
+        """Where its weight lies, for each family of features."""
 
 
 class Scorer(Protocol):

@@ -14,6 +14,7 @@ from streamsig.pose.layouts import Layout, swap_sides
 from streamsig.pose.recording import Recording
 from streamsig.training.anatomy import choose_joints, joints_in_view, learn_body
 from streamsig.training.config import Config
+from streamsig.training.matching import shared_spans
 from streamsig.training.task import RunOptions, Task
 
 log = logging.getLogger("streamsig")
@@ -76,13 +77,7 @@ def _performers(recording: Recording, layout: Layout, dims: int, people: int) ->
     """A labelled stream for each person who has labels, or one for the pair."""
     spans = [span for span in recording.spans or () if span.label != NONE]
     if people > 1:
-        merged: list = []
-        for span in sorted(spans, key=lambda span: span.start):  # both partners may carry the label
-            if merged and merged[-1].label == span.label and span.start <= merged[-1].end:
-                merged[-1] = replace(merged[-1], end=max(span.end, merged[-1].end))
-            else:
-                merged.append(replace(span, person=None))
-        return [replace(cast(recording, layout, dims, people), label=None, spans=tuple(merged))]
+        return [replace(cast(recording, layout, dims, people), label=None, spans=shared_spans(spans))]
     owners = [
         recording.between(span.start, span.end).movers()[0] if span.person is None else span.person
         for span in spans

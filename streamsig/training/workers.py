@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 
@@ -14,6 +14,11 @@ Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
 CHUNKS_PER_WORKER = 4
 CONNECT_SECONDS = 10
+
+
+def chunked(items: Any, size: int) -> list[Any]:
+    """Consecutive slices of a list or an array."""
+    return [items[first : first + size] for first in range(0, len(items), size)]
 
 
 def map_chunks(work: Callable[[Chunk], Result], chunks: Sequence[Chunk], what: str) -> Iterator[Result]:

@@ -50,7 +50,7 @@ def test_walking_shows_as_the_velocity_of_the_origin(body):
 
 def test_a_missing_joint_is_held_and_then_sinks_to_rest(body):
     points = swinging(TIMES)
-    points[15:, WRIST] = np.nan
+    points[15:, [WRIST, WRIST + 1]] = np.nan
     result = poses(body, points)
     np.testing.assert_allclose(result[10, WRIST], poses(body, swinging(TIMES))[7, WRIST], atol=0.02)
     np.testing.assert_allclose(result[-1, WRIST, :2], body.rest[WRIST, :2], atol=0.03)

@@ -1,7 +1,18 @@
-"""The [fused] table of a config."""
+"""The [fused] table of a config. docs/configs.md explains each key."""
+
+from typing import Annotated, Literal
 
 import msgspec
 
+Family = Literal["moments", "signatures", "glds"]
+Size = Annotated[int, msgspec.Meta(ge=8, le=2048)]
+
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    pass
+    families: Annotated[tuple[Family, ...], msgspec.Meta(min_length=1)] = ("moments", "signatures", "glds")
+    level: Annotated[int, msgspec.Meta(ge=1, le=4)] = 2
+    pairs: Size = 160
+    atoms: Size = 256
+    clip_size: Size = 320
+    stream_size: Size = 192
+    hidden: Size = 256

@@ -1,0 +1,199 @@
+"""The default model's features: signatures and moments of recent intervals, and gLDS subspaces."""
+
+import msgspec
+import numpy as np
+from numba import njit
+
+from streamsig.arrays import require, require_array, require_indices
+from streamsig.glds.grassmann import projection_kernel
+from streamsig.glds.sliding import SubspaceBank
+from streamsig.glds.subspace import Dynamics
+from streamsig.pose.body import Body
+from streamsig.signature.chen import term_count
+from streamsig.signature.moments import MomentBank
+from streamsig.signature.sliding import SignatureBank
+
+Intervals = tuple[tuple[int, int], ...]
+MAX_WINDOW = 1024
+TIME_STEP = 1 / 16
+SHORTEST = 0.05
+"""Body radii. The direction between joints closer than this fades out, because it is noise."""
+
+
+class Subspaces(msgspec.Struct, frozen=True, eq=False):
+    """How alike the dynamics of some joints in a trailing window are to each of a few learned ones."""
+
+    joints: np.ndarray
+    window: int
+    refit_every: int
+    dynamics: Dynamics
+    atoms: np.ndarray
+    """(atoms, order, blocks * joints * dims)."""
+    quiet: float
+    """The motion, in body radii, at which likeness counts half: a subspace cannot tell jitter from action."""
+
+
+class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
+    """Everything that defines the features. Intervals count steps back from the present."""
+
+    pairs: np.ndarray
+    """(pairs, 2): joints whose distance and direction are channels."""
+    moment_intervals: Intervals
+    path_intervals: Intervals
+    level: int
+    """Of the signatures of each joint, and of the origin, against time."""
+    subspaces: tuple[Subspaces, ...]
+
+    def check(self, body: Body) -> None:
+        require_indices(self.pairs, "pairs", body.points, None, 2)
+        intervals = self.moment_intervals + self.path_intervals
+        require(len(intervals) <= 128 and all(0 <= a < b <= MAX_WINDOW for a, b in intervals), "intervals")
+        require(0 < self.level <= 5 and len(self.subspaces) <= 32, "features")
+        for part in self.subspaces:
+            require_indices(part.joints, "joints", body.points, None)
+            length = part.dynamics.blocks * len(part.joints) * body.dims
+            require_array(part.atoms, "atoms", None, part.dynamics.order, length)
+            require(length > 0 and len(part.atoms) > 0 and not part.dynamics.ranks, "atoms")
+            require(
+                2 < part.window <= MAX_WINDOW and 0 < part.refit_every <= MAX_WINDOW and part.quiet > 0,
+                "window",
+            )
+
+    def channels(self, body: Body) -> int:
+        """Each pair's distance, then its direction an axis at a time; the origin's speed and velocity last."""
+        return (len(self.pairs) + 1) * (body.dims + 1)
+
+    def shapes(self, body: Body) -> list[tuple[int, ...]]:
+        """The blocks of a feature vector: moments, signatures, then each group of subspaces."""
+        return [
+            (len(self.moment_intervals), 2, body.dims + 1, len(self.pairs) + 1),
+            (len(self.path_intervals), term_count(body.dims + 1, self.level), body.points + 1),
+            *((len(part.atoms),) for part in self.subspaces),
+        ]
+
+    def size(self, body: Body) -> int:
+        return sum(int(np.prod(shape)) for shape in self.shapes(body))
+
+
+class FeatureBank:
+    """The sliding features of any number of people, each in a numbered slot. Training and live use share it."""
+
+    def __init__(self, spec: FeatureSpec, body: Body) -> None:
+        self._spec, self._rate, self._size = spec, body.rate, spec.size(body)
+        self._pairs = spec.pairs.astype(np.int64)
+        self._moments = MomentBank(spec.moment_intervals or [(0, 1)], spec.channels(body))
+        self._signatures = SignatureBank(
+            body.dims + 1, spec.level, spec.path_intervals or [(0, 1)], body.points + 1
+        )
+        self._subspaces = [
+            SubspaceBank((len(part.joints) * body.dims,), part.window, part.dynamics, part.refit_every)
+            for part in spec.subspaces
+        ]
+        self._atoms = [part.atoms.astype(np.float32) for part in spec.subspaces]
+        self._previous = np.zeros((0, body.points, body.dims), np.float32)
+        self._likeness = np.zeros((0, sum(map(len, self._atoms))), np.float32)
+        self._used = [int(np.prod(shape)) for shape in spec.shapes(body)[:2]]
+
+    def reset(self, slot: int) -> None:
+        for bank in (self._moments, self._signatures, *self._subspaces):
+            bank.reset(slot)
+        if (missing := slot + 1 - len(self._previous)) > 0:
+            self._previous = np.pad(self._previous, [(0, missing), (0, 0), (0, 0)])
+            self._likeness = np.pad(self._likeness, [(0, missing), (0, 0)])
+        self._previous[slot] = np.nan
+
+    def advance(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
+        """(n,) slots and (n, points + 1, dims) float32 poses, taken in order -> (n, features) float32."""
+        channels, increments = _channels(slots, poses, self._pairs, self._previous, self._rate)
+        features = np.empty((len(slots), self._size), np.float32)
+        moments, signatures = (
+            self._moments.advance(slots, channels),
+            self._signatures.advance_by(slots, increments),
+        )
+        _compress(moments, signatures, self._used[0], self._used[1], features)
+        first = 0
+        for part, bank, atoms in zip(self._spec.subspaces, self._subspaces, self._atoms, strict=True):
+            rows, bases, energy = bank.advance(slots, poses.take(part.joints, axis=1))
+            likeness = (
+                projection_kernel(bases, atoms) if len(rows) else self._likeness[:0, : len(atoms)].copy()
+            )
+            _hold(slots, rows, likeness, energy, part.quiet, self._likeness, first, features)
+            first += len(atoms)
+        return features
+
+
+@njit(cache=True, nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
+def _channels(
+    slots: np.ndarray, poses: np.ndarray, pairs: np.ndarray, previous: np.ndarray, rate: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The channels whose moments are taken, and the step of each path, with time as its last axis."""
+    count, paths, dims = poses.shape
+    channels = np.empty((count, dims + 1, len(pairs) + 1), np.float32)
+    increments = np.empty((count, paths, dims + 1), np.float32)
+    for row in range(count):
+        pose, before, out = poses[row], previous[slots[row]], channels[row]
+        for axis in range(dims):
+            for pair in range(len(pairs)):
+                out[axis + 1, pair] = pose[pairs[pair, 1], axis] - pose[pairs[pair, 0], axis]
+            out[axis + 1, -1] = pose[-1, axis]
+        out[0] = 0
+        for axis in range(dims):
+            for pair in range(len(pairs) + 1):
+                out[0, pair] += out[axis + 1, pair] ** 2
+        for pair in range(len(pairs) + 1):
+            out[0, pair] = np.sqrt(out[0, pair])
+        for axis in range(dims):
+            for pair in range(len(pairs)):
+                out[axis + 1, pair] /= out[0, pair] + np.float32(SHORTEST)
+
+        fresh = np.isnan(before[0, 0])
+        for axis in range(dims):
+            for joint in range(paths - 1):
+                increments[row, joint, axis] = 0 if fresh else pose[joint, axis] - before[joint, axis]
+                before[joint, axis] = pose[joint, axis]
+            increments[row, -1, axis] = pose[-1, axis] / rate
+        increments[row, :, dims] = TIME_STEP
+    return channels.reshape(count, -1), increments
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _compress(
+    moments: np.ndarray, signatures: np.ndarray, moment_count: int, term_count: int, out: np.ndarray
+) -> None:
+    """Copy both to `out`. Spreads and signature terms have long tails, so they get signed square roots."""
+    channels = moments.shape[3]
+    for row in range(len(out)):
+        values, terms, features = moments[row].reshape(-1), signatures[row].reshape(-1), out[row]
+        for first in range(0, moment_count, 2 * channels):
+            source, target = values[first:], features[first:]
+            for channel in range(channels):
+                target[channel] = source[channel]
+            for channel in range(channels, 2 * channels):
+                target[channel] = np.sqrt(source[channel] + np.float32(0.01))
+        target = features[moment_count:]
+        for term in range(term_count):
+            target[term] = terms[term] / np.sqrt(abs(terms[term]) + np.float32(0.01))
+
+
+@njit(cache=True, nogil=True)
+def _hold(
+    slots: np.ndarray,
+    rows: np.ndarray,
+    likeness: np.ndarray,
+    energy: np.ndarray,
+    quiet: float,
+    held: np.ndarray,
+    first: int,
+    out: np.ndarray,
+) -> None:
+    """Write each row's likeness to `out`: that of its slot's latest refit, gated by the motion in the window."""
+    refit, offset = 0, out.shape[1] - held.shape[1] + first
+    for row in range(len(slots)):
+        latest = held[slots[row], first:]
+        if refit < len(rows) and rows[refit] == row:
+            gate = energy[refit] ** 2 / (energy[refit] ** 2 + quiet**2)
+            for atom in range(likeness.shape[1]):
+                latest[atom] = gate * likeness[refit, atom]
+            refit += 1
+        for atom in range(likeness.shape[1]):
+            out[row, offset + atom] = latest[atom]

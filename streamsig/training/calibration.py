@@ -1,0 +1,143 @@
+"""Choosing the decoder's thresholds and times on held-out scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec.structs import replace
+
+from streamsig.recognition.decoder import DecoderSettings, decode
+from streamsig.training.task import Episode, Task
+from streamsig.training.tuning import P
+
+SLACK = 0.15
+"""Seconds outside an action in which its `start` message still counts."""
+MAX_STEPS = 60_000
+GAP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """Held-out scores, end to end, and the actions in them. Times are in steps."""
+
+    scores: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+    labels: np.ndarray
+    rate: float
+
+
+def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> DecoderSettings:
+    """Start from settings that suit most models, and keep each change that clearly does better."""
+    rate, labels = task.body.rate, len(task.labels)
+
+    def steps(*seconds: float) -> list[int]:
+        return sorted({max(round(value * rate), 1) for value in seconds})
+
+    settings = DecoderSettings(
+        smoothing=0.3 ** (15 / rate),
+        start=P("start", 0.6),
+        hold=steps(0.13)[0],
+        end=0.25,
+        release=steps(0.13)[0],
+        rest=0,
+        lead=np.zeros(labels),
+        lag=np.zeros(labels),
+    )
+    trial = _trial(task, episodes, scores)
+    if not len(trial.starts):
+        return settings
+    choices: dict[str, Sequence[float]] = {}
+    if any(stream.spans for stream in task.streams):  # spliced takes are too easy to choose thresholds on
+        choices = {
+            "start": (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
+            "hold": steps(0.07, 0.13, 0.2, 0.27),
+            "smoothing": [share ** (15 / rate) for share in (0, 0.3, 0.5, 0.7)],
+            "end": (0.1, 0.17, 0.25, 0.35, 0.45),
+            "release": steps(0.07, 0.13, 0.2, 0.33),
+            "rest": (0, *steps(0.5, 1.0)),
+        }
+    best, settings = _merit(trial, settings)
+    for name, values in [*choices.items()] * 2:
+        for value in values:
+            candidate = replace(settings, **{name: value})
+            if candidate.end <= candidate.start:
+                merit, candidate = _merit(trial, candidate)
+                if merit > best + 0.002:
+                    best, settings = merit, candidate
+    return replace(settings, reliability=_reliability(trial, settings))
+
+
+def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:
+    rate = task.body.rate
+    gap = np.zeros((round(GAP_SECONDS * rate), len(task.labels) + 1))
+    gap[:, -1] = 1
+    parts, spans, offset = [gap], [], len(gap)
+    for index, probabilities in scores.items():
+        if offset < MAX_STEPS:
+            zero = episodes[index].times[0] - offset / rate
+            spans += [
+                ((span.start - zero) * rate, (span.end - zero) * rate, task.labels.index(span.label))
+                for span in episodes[index].spans
+                if span.label in task.labels
+            ]
+            parts += [probabilities, gap]
+            offset += len(probabilities) + len(gap)
+    starts, ends, labels = np.array(sorted(spans)).reshape(-1, 3).T
+    return _Trial(np.concatenate(parts).astype(float), starts, ends, labels.astype(int), rate)
+
+
+def _hits(trial: _Trial, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The events that are the first to start during an action of their label, and those actions."""
+    slack = SLACK * trial.rate
+    action = np.full(len(events), -1)
+    latest = np.searchsorted(trial.starts - slack, events[:, 2], side="right") - 1
+    for candidate in (np.maximum(latest - 1, 0), np.maximum(latest, 0)):
+        during = (trial.starts[candidate] - slack <= events[:, 2]) & (
+            events[:, 2] <= trial.ends[candidate] + slack
+        )
+        action = np.where(during & (trial.labels[candidate] == events[:, 0]), candidate, action)
+    actions, hits = np.unique(action, return_index=True)
+    return hits[actions >= 0], actions[actions >= 0]
+
+
+def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSettings]:
+    """F1, with part credit for loose bounds, less a price for delay; and the settings with lead and lag fitted."""
+    events = decode(settings.parameters(), trial.scores)
+    hits, actions = _hits(trial, events)
+    if not len(hits):
+        return 0.0, settings
+    labels, starts, ends = trial.labels[actions], trial.starts[actions], trial.ends[actions]
+    lead = _label_medians(events[hits, 1] - starts, labels, len(settings.lead))
+    lag = _label_medians(events[hits, 3] - ends, labels, len(settings.lead))
+    first, last = events[hits, 1] - lead[labels], events[hits, 3] - lag[labels]
+    overlap = (np.minimum(last, ends) - np.maximum(first, starts)) / (
+        np.maximum(last, ends) - np.minimum(first, starts) + 1e-9
+    )
+    credit = 0.5 + 0.5 * np.clip(overlap / 0.6, 0, 1)
+    delay = np.maximum(events[hits, 2] - (starts + ends) / 2, 0) + (events[hits, 2] - starts).clip(0)
+    merit = (
+        2 * credit.sum() / (len(events) + len(trial.starts))
+        - P("price", 0.1) * np.minimum(delay / trial.rate, 1).mean()
+    )
+    return float(merit), replace(settings, lead=lead / trial.rate, lag=lag / trial.rate)
+
+
+def _label_medians(values: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
+    """Each label's median, drawn towards that of all where it has few values."""
+    prior = [np.median(values)] * 3
+    return np.array([np.median([*values[labels == label], *prior]) for label in range(count)])
+
+
+def _reliability(trial: _Trial, settings: DecoderSettings) -> tuple[float, float]:
+    """Logistic regression from an event's score to its being real, drawn towards the score itself."""
+    events = decode(settings.parameters(), trial.scores)
+    real = np.zeros(len(events))
+    real[_hits(trial, events)[0]] = 1
+    score = events[:, 4].clip(1e-4, 1 - 1e-4)
+    inputs = np.stack([np.log(score / (1 - score)), np.ones(len(score))], axis=1)
+    weights = prior = np.array([1.0, 0.0])
+    for _ in range(50):  # Newton's method, with the logistic's largest curvature so that it cannot overshoot
+        gradient = inputs.T @ (0.5 + 0.5 * np.tanh(inputs @ weights / 2) - real) + 2 * (weights - prior)
+        weights = weights - np.linalg.solve(inputs.T @ inputs / 4 + 2 * np.eye(2), gradient)
+    return max(float(weights[0]), 0.1), float(weights[1])

@@ -1,0 +1,132 @@
+"""Fitting the clip read-out."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import scipy.linalg
+
+from streamsig.pose.body import Body
+from streamsig.pose.conditioner import condition_clip
+from streamsig.pose.recording import Recording
+from streamsig.recognition.fused.clip import ClipReadout, window_features
+from streamsig.recognition.fused.embedding import Embedding, softmax, squared_distances
+from streamsig.training.fused.design import CLIP_STEPS, clip_features
+from streamsig.training.fused.projection import fit_embedding
+from streamsig.training.rehearsal.variation import mirrored
+from streamsig.training.task import ClipFit, Task
+from streamsig.training.tuning import P
+from streamsig.training.workers import chunked, map_chunks
+
+SAMPLE = 3000
+MAX_CENTRES = 1536
+RIDGE = 0.02
+CHUNK = 128
+SHARPNESS = np.geomspace(2, 40, 30)
+"""The factors tried on scores to make them logits."""
+USUAL_SHARPNESS = 8.0
+
+
+def fit_clips(task: Task) -> ClipFit:
+    """Kernel ridge regression. Inner folds say whether mirror images help, and how sure a score is."""
+    body, rng, count = task.body, np.random.default_rng(task.run.seed), len(task.clips)
+    work = partial(_windows, body)
+    windows = np.concatenate(list(map_chunks(work, chunked(task.clips, CHUNK), "Reading clips")))
+    choices = _mirror_choices(task)
+    twinned = np.flatnonzero((task.twins[task.targets] >= 0) & (True in choices))
+    windows = np.concatenate([windows, mirrored(body, windows[twinned])])
+    targets = np.concatenate([task.targets, task.twins[task.targets[twinned]]])
+    folds = np.concatenate([task.folds, task.folds[twinned]])
+
+    order = rng.permutation(len(windows))
+    spec = clip_features(body, task.config.fused, windows[order[:SAMPLE]])
+    sample = np.concatenate(
+        list(
+            map_chunks(
+                partial(window_features, spec, body), chunked(windows[order[:SAMPLE]], CHUNK), "Clip features"
+            )
+        )
+    )
+    embedding = fit_embedding(spec, body, sample.copy(), task.config.fused.clip_size, P("cwhite", 0), rng)
+    points = np.empty((len(windows), embedding.size), np.float32)
+    rest = map_chunks(
+        partial(_embed, embedding, body), chunked(windows[order[SAMPLE:]], CHUNK), "Clip features"
+    )
+    points[order] = np.concatenate([embedding(sample), *rest])
+
+    centres = points[order[:MAX_CENTRES]].astype(np.float16)
+    ridge = _Ridge(points, centres, targets, len(task.labels), folds, np.arange(len(points)) >= count)
+    held_out = {mirror: ridge.held_out(mirror)[:count] for mirror in choices}
+    judged = np.array([len(set(task.folds[task.targets == label])) > 1 for label in range(len(task.labels))])
+    judged = judged[task.targets]
+    losses = {mirror: _losses(scores[judged], task.targets[judged]) for mirror, scores in held_out.items()}
+    mirror = min(choices, key=lambda choice: losses[choice].min())
+    weights = ridge.weights(mirror) * SHARPNESS[losses[mirror].argmin()]
+    readout = ClipReadout(CLIP_STEPS, embedding, centres, weights.astype(np.float32))
+    return ClipFit(readout, mirror, np.where(judged, held_out[mirror].argmax(axis=1), -1))
+
+
+def _mirror_choices(task: Task) -> tuple[bool, ...]:
+    """A few takes by one person cannot show whether a side matters, so there it is taken to."""
+    if task.config.body.mirror != "auto":
+        return (task.config.body.mirror == "always",)
+    varied = len({clip.subject for clip in task.clips}) >= 3 or len(task.clips) >= 10 * len(task.labels)
+    return (False, True) if varied and len(task.labels) > 1 else (False,)
+
+
+def _windows(body: Body, clips: Sequence[Recording]) -> np.ndarray:
+    return np.array([condition_clip(body, clip, CLIP_STEPS) for clip in clips])
+
+
+def _embed(embedding: Embedding, body: Body, windows: np.ndarray) -> np.ndarray:
+    return embedding(window_features(embedding.features, body, windows))
+
+
+def _losses(scores: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """The log loss under each of `SHARPNESS`, drawn towards the usual one where there are few scores."""
+    rows = np.arange(len(targets))
+    losses = [-np.log(softmax(scores * factor)[rows, targets] + 1e-3).sum() for factor in SHARPNESS]
+    return np.array(losses) + 2 * np.log(SHARPNESS / USUAL_SHARPNESS) ** 2
+
+
+class _Ridge:
+    """Normal equations summed for each fold, apart for mirror images, so that any union solves at once."""
+
+    def __init__(
+        self,
+        points: np.ndarray,
+        centres: np.ndarray,
+        targets: np.ndarray,
+        labels: int,
+        folds: np.ndarray,
+        images: np.ndarray,
+    ) -> None:
+        self._points, self._centres, self._folds = points, centres.astype(float), folds
+        self._penalty = P("cridge", RIDGE) * (self._likeness(centres) + 1e-5 * np.eye(len(centres)))
+        self._sums: dict[tuple[int, bool], np.ndarray] = {}
+        wanted = np.eye(labels) - 1 / labels
+        for fold, image in sorted({*zip(folds.tolist(), images.tolist(), strict=True)}):
+            total = self._sums[fold, image] = np.zeros((len(centres), len(centres) + labels))
+            for rows in chunked(np.flatnonzero((folds == fold) & (images == image)), 2048):
+                likeness = self._likeness(points[rows])
+                total += np.hstack([likeness.T @ likeness, likeness.T @ wanted[targets[rows]]])
+
+    def weights(self, mirror: bool, without: int | None = None) -> np.ndarray:
+        size = len(self._centres)
+        total = np.zeros_like(next(iter(self._sums.values())))
+        for (fold, image), part in self._sums.items():
+            if fold != without and (mirror or not image):
+                total += part
+        factor = scipy.linalg.cho_factor(total[:, :size] + self._penalty, check_finite=False)
+        return scipy.linalg.cho_solve(factor, total[:, size:], check_finite=False)
+
+    def held_out(self, mirror: bool) -> np.ndarray:
+        weights = {fold: self.weights(mirror, without=fold) for fold in set(self._folds.tolist())}
+        scores = np.empty((len(self._points), next(iter(weights.values())).shape[1]))
+        for fold, fold_weights in weights.items():
+            for rows in chunked(np.flatnonzero(self._folds == fold), 2048):
+                scores[rows] = self._likeness(self._points[rows]) @ fold_weights
+        return scores
+
+    def _likeness(self, points: np.ndarray) -> np.ndarray:
+        return np.exp(-squared_distances(points.astype(float), self._centres))

@@ -1,0 +1,70 @@
+"""Episodes from labelled streams."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from streamsig.pose.clock import MAX_GAP
+from streamsig.pose.conditioner import condition_stream
+from streamsig.pose.recording import Recording, Span
+from streamsig.training.rehearsal.variation import mirrored, observed, retimed
+from streamsig.training.task import UNSURE, Episode, Task
+from streamsig.training.tuning import P
+
+MAX_STEPS = 100_000
+"""Of streams as recorded. Beyond it, episodes are sampled."""
+WANTED_STEPS = 60_000
+"""Altered copies are added up to this."""
+MAX_COPIES = 7
+LONGEST_EPISODE = 3000
+
+
+def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> list[Episode]:
+    pieces = [
+        (piece, int(fold))
+        for stream, fold in zip(task.streams, task.stream_folds, strict=True)
+        for piece in _unbroken(stream, LONGEST_EPISODE / task.body.rate)
+    ]
+    episodes, steps = [], 0
+    for index in rng.permutation(len(pieces)):
+        piece, fold = pieces[index]
+        times, poses = condition_stream(task.body, piece)
+        if len(times) > 1 and steps < MAX_STEPS:
+            spans = tuple(s for s in piece.spans or () if s.end >= times[0] and s.start <= times[-1])
+            episodes.append(Episode(times, poses, _targets(task, times, spans), spans, fold, judged=True))
+            steps += len(times)
+    copies = min(max(P("wanted", WANTED_STEPS) // max(steps, 1), 1), P("copies", MAX_COPIES))
+    return episodes + [
+        _altered(task, episode, mirror and copy % 2 == 0, rng)
+        for copy in range(copies)
+        for episode in episodes
+    ]
+
+
+def _unbroken(stream: Recording, longest: float) -> Iterator[Recording]:
+    """The stretches in which the body is never away for long."""
+    present = np.flatnonzero(~np.isnan(stream.points[..., 0]).all(axis=2).any(axis=1))
+    times = stream.times[present]
+    breaks = (np.diff(times) > MAX_GAP) | (np.diff((times - times[:1]) // longest) > 0)
+    for rows in np.split(present, np.flatnonzero(breaks) + 1):
+        if len(rows) > 1:
+            yield stream.select(slice(rows[0], rows[-1] + 1))
+
+
+def _targets(task: Task, times: np.ndarray, spans: tuple[Span, ...]) -> np.ndarray:
+    targets = np.full(len(times), len(task.labels))
+    half_step = 0.5 / task.body.rate
+    for span in spans:
+        inside = (times >= span.start - half_step) & (times < span.end + half_step)
+        targets[inside] = task.labels.index(span.label) if span.label in task.labels else UNSURE
+    return targets
+
+
+def _altered(task: Task, episode: Episode, mirror: bool, rng: np.random.Generator) -> Episode:
+    poses, places = retimed(episode.poses, rng, P("rspeed", 0.18), 2 * task.body.rate)
+    targets = episode.targets[places.round().astype(int)]
+    if mirror:
+        poses = mirrored(task.body, poses)
+        targets = np.append(task.twins, [len(task.labels), UNSURE])[targets]
+    times = np.arange(len(poses)) / task.body.rate
+    return Episode(times, observed(task.body, poses, rng), targets, (), episode.fold, judged=False)

@@ -1,7 +1,7 @@
 """Scoring a model, or a config under a protocol."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import NONE
@@ -19,10 +19,11 @@ from streamsig.training.evaluation.metrics import (
     events_per_action,
 )
 from streamsig.training.evaluation.outcomes import Classifier, ClipOutcome, StreamOutcome, classify, replay
-from streamsig.training.evaluation.protocols import Protocol
+from streamsig.training.evaluation.protocols import Protocol, examples
 from streamsig.training.evaluation.twins import find_twins
 from streamsig.training.matching import Rule
 from streamsig.training.task import RunOptions
+from streamsig.training.train import train, train_clips
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,11 @@ class FoldOutcome:
     untaught: Sequence[StreamOutcome] = ()
     twins: dict[Recording, Recording] = field(default_factory=dict)
     """Test recordings that the training side holds too."""
+
+    def without_twins(self) -> "FoldOutcome":
+        clips = [outcome for outcome in self.clips if outcome.clip not in self.twins]
+        streams = [outcome for outcome in self.streams if outcome.stream not in self.twins]
+        return replace(self, clips=clips, streams=streams, twins={})
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +64,12 @@ class Evaluation:
         return events_per_action([outcome for fold in self.folds for outcome in fold.untaught])
 
     def without_twins(self) -> "Evaluation":
-        return Evaluation(
-            [
-                FoldOutcome(
-                    fold.fold,
-                    fold.model_labels,
-                    [outcome for outcome in fold.clips if outcome.clip not in fold.twins],
-                    [outcome for outcome in fold.streams if outcome.stream not in fold.twins],
-                )
-                for fold in self.folds
-            ]
-        )
+        return Evaluation([fold.without_twins() for fold in self.folds])
+
+
+def score_model(model: Model, dataset: Dataset, rule: Rule | None, sensitivity: float = 0.5) -> Evaluation:
+    """Score a trained model on the whole of a data set."""
+    return Evaluation([score_fold(model, Fold("all", (), examples(dataset, rule)), rule, sensitivity)])
 
 
 def cross_validate(
@@ -90,8 +91,6 @@ def cross_validate(
 
 def train_fold(fold: Fold, config: Config, run: RunOptions | None = None) -> Classifier:
     """A whole model if the fold tests streams, else only the clip read-out."""
-    from streamsig.training.train import train, train_clips  # scoring a stored model needs none of it
-
     fit: Callable[..., Classifier] = train if any(map(_is_stream, fold.test)) else train_clips
     try:
         return fit(fold.train, config, run)

@@ -60,7 +60,7 @@ class StreamOutcome:
 
 def classify(model: Classifier, clips: Sequence[Recording]) -> list[ClipOutcome]:
     """Label trimmed clips, as `predict` does."""
-    rows = model.probabilities(clips) if clips else []
+    rows = model.probabilities(clips) if clips else np.empty(0)
     return [
         ClipOutcome(clip, model.labels[row.argmax()], float(row.max()))
         for clip, row in zip(clips, rows, strict=True)

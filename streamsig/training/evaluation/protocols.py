@@ -30,19 +30,21 @@ class Protocol:
 
     def folds(self, dataset: Dataset) -> list[Fold]:
         """The folds that have something to test. A part of a public data set may lack some."""
-        folds = [fold for fold in self.split(self.examples(dataset)) if fold.test]
-        if not folds:
+        folds = [fold for fold in self.split(examples(dataset, self.rule)) if fold.test]
+        if not folds or not all(fold.train for fold in folds):
             raise StreamsigError(
-                f"{dataset.name} holds nothing that the protocol {self.name} tests ({self.description}). "
-                "Choose another with --protocol."
+                f"{dataset.name} has too little for both sides of the protocol {self.name} "
+                f"({self.description}). Add recordings, choose another --protocol, or score a --model."
             )
         return folds
 
-    def examples(self, dataset: Dataset) -> Recordings:
-        if self.rule is not None:
-            return dataset.recordings
-        clips = [clip for recording in dataset.recordings for clip in recording.clips(dataset.people)]
-        return [clip for clip in clips if clip.label != NONE and len(clip.times)]
+
+def examples(dataset: Dataset, rule: Rule | None) -> Recordings:
+    """The recordings as they are if events are scored, else cut into clips."""
+    if rule is not None:
+        return dataset.recordings
+    clips = [clip for recording in dataset.recordings for clip in recording.clips(dataset.people)]
+    return [clip for clip in clips if clip.label != NONE and len(clip.times)]
 
 
 _ODD, _BOTH_WAYS = "odd subjects train, even ones test", "odd and even subjects, both ways"
@@ -55,7 +57,7 @@ PUBLIC: dict[str, list[Protocol]] = {
         Protocol("cross-view", "cameras 2 and 3 train, camera 1 tests", public.ntu_cross_view),
     ],
     "msr_action3d": [
-        Protocol("cross-subject", f"all classes; {_ODD}", public.odd_subjects_train),
+        Protocol("cross-subject", f"all classes; {_ODD}", public.msr_cross_subject),
         Protocol("subsets", f"AS1, AS2 and AS3; {_ODD}", public.msr_subsets),
     ],
     "utkinect": [
@@ -109,13 +111,18 @@ def protocols_for(
 
 
 def get_protocol(
-    dataset: Dataset, name: str | None = None, folds: int = DEFAULT_FOLDS, group_by: str = "subject"
+    dataset: Dataset, name: str | None = None, folds: int | None = None, group_by: str | None = None
 ) -> Protocol:
-    protocols = protocols_for(dataset, folds, group_by)
-    if name is None:
-        return next(iter(protocols.values()))
+    """By name; else the first that takes the number of folds and the grouping, where those are given."""
+    protocols = protocols_for(dataset, folds or DEFAULT_FOLDS, group_by or "subject")
+    adjustable = {"grouped-folds"} if group_by else {"grouped-folds", "folds"} if folds else set(protocols)
+    name = name or next(name for name in protocols if name in adjustable)
     if name not in protocols:
         raise StreamsigError(f"{dataset.name} has no protocol {name!r}. {suggestion(name, protocols)}")
+    if name not in adjustable:
+        raise StreamsigError(
+            f"The protocol {name} takes no {'--group-by' if group_by else '--folds'}. Use grouped-folds."
+        )
     return protocols[name]
 
 

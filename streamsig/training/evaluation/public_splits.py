@@ -39,12 +39,16 @@ def odd_and_even(recordings: Recordings) -> list[Fold]:
     return [fold, Fold("odd subjects", fold.test, fold.train)]
 
 
+def msr_cross_subject(recordings: Recordings) -> list[Fold]:
+    """On the 557 clips that papers use; the other ten are badly tracked."""
+    return odd_subjects_train([r for r in recordings if r.tags.get("listed") != "no"])
+
+
 def msr_subsets(recordings: Recordings) -> list[Fold]:
     return [
-        replace(
-            odd_subjects_train([r for r in recordings if number_of(r, "action") in actions])[0], name=name
-        )
+        replace(fold, name=name)
         for name, actions in MSR_SUBSETS.items()
+        for fold in msr_cross_subject([r for r in recordings if number_of(r, "action") in actions])
     ]
 
 

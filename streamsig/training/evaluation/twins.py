@@ -26,7 +26,7 @@ def find_twins(train: Sequence[Recording], test: Sequence[Recording]) -> dict[Re
         places = np.searchsorted(known, poses)
         shared = places[np.searchsorted(known, poses, side="right") > places]
         if len(shared) > MIN_SHARED * len(poses):
-            twins[recording] = train[np.bincount(owners[shared]).argmax()]
+            twins[recording] = train[int(np.bincount(owners[shared]).argmax())]
     return twins
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 import numpy as np
 
-from streamsig.capture.landmarker import Landmarker
-from streamsig.capture.landmarks import to_frame
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.pose_model import find_pose_model
-from streamsig.capture.vision import opencv
+from streamsig.capture.vision.landmarker import Landmarker
+from streamsig.capture.vision.landmarks import to_frame
+from streamsig.capture.vision.libraries import opencv
+from streamsig.capture.vision.pose_model import find_pose_model
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 

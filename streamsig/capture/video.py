@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
-from streamsig.capture.landmark_cache import LandmarkCache, Sighting
-from streamsig.capture.landmarker import Landmarker
-from streamsig.capture.landmarks import to_frame
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.pose_model import find_pose_model
-from streamsig.capture.video_file import VideoFile
+from streamsig.capture.vision.landmark_cache import LandmarkCache, Sighting
+from streamsig.capture.vision.landmarker import Landmarker
+from streamsig.capture.vision.landmarks import to_frame
+from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.video_file import VideoFile
 from streamsig.pose.frame import Frame
 from streamsig.progress import progress
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from streamsig.capture.vision import opencv
+from streamsig.capture.vision.libraries import opencv
 from streamsig.live.window.lettering import lettering
 
 cv2 = opencv()

@@ -2,10 +2,10 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
+from streamsig.live.performed import note_performed
 from streamsig.live.scene import Panel
 from streamsig.live.window.canvas import (
     ALERT,
@@ -21,7 +21,7 @@ from streamsig.live.window.canvas import (
     mixed,
 )
 from streamsig.live.window.stage import Stage
-from streamsig.pose.frame import NONE, Frame
+from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Span
 from streamsig.recognition.messages import PersonState
 
@@ -47,7 +47,7 @@ class Dashboard:
         draw_header(
             canvas, panel.stream, figures + f"  ·  {panel.dropped} dropped" * (panel.dropped > 0), hint
         )
-        self._note_performed(panel.frame)
+        note_performed(self._performed, panel.frame)
         self._draw_people(canvas.card(STAGE), panel)
         self._draw_scores(canvas.card(SCORES), panel.state.people)
         self._draw_timeline(canvas.card(TIMELINE), panel)
@@ -109,16 +109,6 @@ class Dashboard:
         canvas.box(bar, TRACK)
         if (length := round(box.width * min(score, 1))) > 2:
             canvas.box(bar._replace(width=length), mixed(self._colour(label), CARD, 0 if active else 0.35))
-
-    def _note_performed(self, frame: Frame) -> None:
-        """Remember the first person's labels, where the source has any, to show beside the events."""
-        if not frame.labels:
-            return
-        label, last = frame.labels[0] or NONE, self._performed[-1] if self._performed else None
-        if last and last.label == label and last.end <= frame.time:
-            self._performed[-1] = replace(last, end=frame.time)
-        else:
-            self._performed.append(Span(frame.time, frame.time, label))
 
     def _draw_timeline(self, canvas: Canvas, panel: Panel) -> None:
         now, left, right = panel.state.time, 130, canvas.width - 20

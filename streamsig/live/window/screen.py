@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from streamsig.capture.vision import opencv
+from streamsig.capture.vision.libraries import opencv
 from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")

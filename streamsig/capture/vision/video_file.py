@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.vision import opencv
+from streamsig.capture.vision.libraries import opencv
 from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")
@@ -25,6 +25,8 @@ class VideoFile:
         self._cv2 = cv2 = opencv()
         self._path, self._mirror, self._given_step = path, options.mirror, options.fps and 1 / options.fps
         self._capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+        if not self._capture.isOpened():
+            raise self._unreadable()
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # phones store portrait pictures on their side
         rate, frames = self._capture.get(cv2.CAP_PROP_FPS), self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
         self._usual_step = 1 / rate if MIN_FPS <= rate <= MAX_FPS else None
@@ -44,10 +46,7 @@ class VideoFile:
         finally:
             self._capture.release()
         if not index:
-            raise StreamsigError(
-                f"{self._path} cannot be read as a video: it is damaged, cut short, or in a codec that "
-                "OpenCV lacks. If a player shows it, convert it: ffmpeg -i VIDEO converted.mp4"
-            )
+            raise self._unreadable()
         # With a variable rate the count is an estimate, so the duration must fall short too.
         expected = MIN_SHARE_DECODED * (self.frames or 0)
         if index < expected and stamp < expected * (self._usual_step or 0):
@@ -62,3 +61,9 @@ class VideoFile:
             self._usual_step = self._usual_step or step
             return step
         raise StreamsigError(f"{self._path} has neither usable times nor a frame rate. Give --fps.")
+
+    def _unreadable(self) -> StreamsigError:
+        return StreamsigError(
+            f"{self._path} cannot be read as a video: it is damaged, cut short, or in a codec that "
+            "OpenCV lacks. If a player shows it, convert it: ffmpeg -i VIDEO converted.mp4"
+        )

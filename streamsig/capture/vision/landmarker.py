@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from streamsig.capture.landmarks import LAYOUT, VALUES
-from streamsig.capture.vision import mediapipe, opencv
+from streamsig.capture.vision.landmarks import LAYOUT, VALUES
+from streamsig.capture.vision.libraries import mediapipe, opencv
 from streamsig.errors import StreamsigError
 
 _CHATTER = re.compile(rb"^(INFO: Created Tensor|WARNING: All log messages|[IW]0000 ).*\n", re.MULTILINE)

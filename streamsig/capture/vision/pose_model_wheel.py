@@ -9,8 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from streamsig.capture.cache import sha256
-from streamsig.capture.vision import mediapipe
+from streamsig.capture.vision.cache import sha256
+from streamsig.capture.vision.libraries import mediapipe
 
 WHEEL = "mediapipe==0.10.21"
 WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3"

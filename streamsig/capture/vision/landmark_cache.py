@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from streamsig.capture.cache import cache_folder, sha256
-from streamsig.capture.landmarks import LAYOUT, VALUES
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.vision import MEDIAPIPE_VERSION
+from streamsig.capture.vision.cache import cache_folder, sha256
+from streamsig.capture.vision.landmarks import LAYOUT, VALUES
+from streamsig.capture.vision.libraries import MEDIAPIPE_VERSION
 from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")

@@ -8,8 +8,8 @@ from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from streamsig.capture.cache import cache_folder
-from streamsig.capture.pose_model_wheel import build_from_wheel
+from streamsig.capture.vision.cache import cache_folder
+from streamsig.capture.vision.pose_model_wheel import build_from_wheel
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
 from streamsig.progress import progress

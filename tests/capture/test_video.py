@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from streamsig.capture import video
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.video import play_video, read_video
+from streamsig.capture.vision.landmarks import LAYOUT
+from streamsig.capture.vision.pose_model import find_pose_model
+from tests.videos import greys, signer, write_video
+
+
+@pytest.fixture
+def options(data, monkeypatch, tmp_path):
+    """With an empty cache."""
+    options = ReadOptions(pose_model=find_pose_model())
+    monkeypatch.setenv("STREAMSIG_CACHE", str(tmp_path / "cache"))
+    return options
+
+
+@pytest.fixture
+def clip(data, tmp_path):
+    return write_video(tmp_path / "clip.mkv", signer(data, 4))
+
+
+def points_of(frames):
+    return np.array([frame.points for frame in frames])
+
+
+def test_landmarks_are_found_once(clip, options, monkeypatch):
+    first = points_of(read_video(clip, options))
+    monkeypatch.setattr(video, "Landmarker", None)
+    renamed = clip.rename(clip.with_name("other.mkv"))
+    played = list(play_video(renamed, options, lambda time: time > 0))
+    assert first.shape == (4, 1, 33, 3)
+    np.testing.assert_array_equal(points_of(read_video(renamed, options)), first)
+    np.testing.assert_array_equal(points_of(played), first[1:])
+    assert {(frame.stream, frame.image.shape) for frame in played} == {("other", (480, 640, 3))}
+
+
+def test_a_changed_video_is_looked_at_afresh_by_a_new_landmarker(clip, options, caplog):
+    list(read_video(clip, options))
+    assert [len(frame.points) for frame in read_video(write_video(clip, greys(3)), options)] == [0, 0, 0]
+    assert "Nobody was found in" in caplog.text
+
+
+def test_a_video_that_was_left_half_read_is_not_cached(clip, options, tmp_path):
+    frames = read_video(clip, options)
+    next(frames)
+    frames.close()
+    assert not list((tmp_path / "cache/landmarks").iterdir())
+
+
+def test_a_cache_that_cannot_be_written_costs_no_frame(clip, options, tmp_path, caplog):
+    (tmp_path / "cache").write_text("a file in the way")
+    assert len(list(read_video(clip, options))) == 4
+    assert "not cached" in caplog.text
+
+
+def test_a_mirrored_picture_swaps_sides_unless_it_is_declared(data, clip, options, tmp_path):
+    mirrored = write_video(tmp_path / "mirrored.mkv", [picture[:, ::-1] for picture in signer(data, 4)])
+    plain, undeclared = (points_of(read_video(path, options)) for path in (clip, mirrored))
+    right, left = LAYOUT.index("right_wrist"), LAYOUT.index("left_wrist")
+    assert (plain[:, 0, right, 1] > plain[:, 0, left, 1]).all()
+    assert (undeclared[:, 0, right, 1] < undeclared[:, 0, left, 1]).all()
+    np.testing.assert_array_equal(points_of(read_video(mirrored, replace(options, mirror=True))), plain)
+
+
+def test_late_pictures_are_skipped_before_their_pose_is_looked_for(clip, options, monkeypatch):
+    looked_at, detect = [], video.Landmarker.detect
+    monkeypatch.setattr(video.Landmarker, "detect", lambda *a: looked_at.append(a[2]) or detect(*a))
+    assert [frame.time for frame in play_video(clip, options, lambda time: time > 0.05)] == looked_at
+    assert len(looked_at) == 2

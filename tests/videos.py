@@ -1,0 +1,61 @@
+"""Making videos in tests, and putting pictures behind the camera interface."""
+
+import itertools
+import threading
+import time
+
+import cv2
+import numpy as np
+
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.vision.video_file import VideoFile
+
+
+def pictures_of(path, start=0, stop=None):
+    return [image for _, image in itertools.islice(VideoFile(path, ReadOptions()), start, stop)]
+
+
+def signer(data, count=6):
+    """A person, from the hips up, whose right hand is at their chin."""
+    return pictures_of(data / "videos/asl_webcam/thanks.mkv", 20, 20 + count)
+
+
+def write_video(path, pictures, fps=30):
+    """Lossless in `.mkv` and `.avi`."""
+    codec = cv2.VideoWriter.fourcc(*("mp4v" if path.suffix == ".mp4" else "FFV1"))
+    writer = cv2.VideoWriter(str(path), codec, fps, pictures[0].shape[1::-1])
+    for picture in pictures:
+        writer.write(np.ascontiguousarray(picture))
+    writer.release()
+    return path
+
+
+def greys(count):
+    """Small pictures whose brightness is their number."""
+    return [np.full((48, 64, 3), number, np.uint8) for number in range(count)]
+
+
+class PlayedCamera:
+    """Stands in for `cv2.VideoCapture`. Like a driver, it queues what is not read; then it is unplugged."""
+
+    def __init__(self, pictures, fps=30):
+        self.given, self.released = 0, threading.Event()
+        self._pictures, self._fps, self._began = iter(pictures), fps, None
+
+    def plug_in(self, monkeypatch):
+        real = cv2.VideoCapture
+        monkeypatch.setattr(cv2, "VideoCapture", lambda *a: self if isinstance(a[0], int) else real(*a))
+        return self
+
+    def isOpened(self):
+        return True
+
+    def read(self):
+        self._began = self._began or time.monotonic()
+        time.sleep(max(self._began + self.given / self._fps - time.monotonic(), 0))
+        picture = next(self._pictures, None)
+        self.given += picture is not None
+        return picture is not None, picture
+
+    def release(self):
+        self.released.set()

@@ -1,5 +1,6 @@
 """From a file's rows to frames, or to a recording."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
@@ -10,9 +11,11 @@ import numpy as np
 from streamsig.capture.parsing.take import Rows, Take
 from streamsig.errors import StreamsigError
 from streamsig.pose.clock import MAX_PAUSE
-from streamsig.pose.frame import MAX_PEOPLE, NONE, Frame, trusted
+from streamsig.pose.frame import MAX_COORDINATE, MAX_PEOPLE, NONE, Frame, trusted
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording, Span
+
+log = logging.getLogger("streamsig")
 
 
 class _Body(NamedTuple):
@@ -38,12 +41,28 @@ def to_recording(take: Take, name: str) -> Recording:
         raise StreamsigError(f"{name}: it holds no frames.")
     else:
         recording = _of_one_person(blocks, name) or Recording.from_frames(_grouped(blocks, name), name)
-    label, spans = take.label, recording.spans if take.spans is None else take.spans
+    label, spans = take.label, recording.spans if take.spans is None else _fitted(take.spans, recording)
     if take.spans is None and spans and _label_throughout(recording, spans):
         label, spans = spans[0].label, None
     return replace(
         recording, label=label if spans is None else None, spans=spans, subject=take.subject, tags=take.tags
     )
+
+
+def _fitted(spans: tuple[Span, ...], recording: Recording) -> tuple[Span, ...]:
+    """A label file's spans, checked against the recording."""
+    first, last = recording.times[[0, -1]]
+    inside = [span for span in spans if span.end >= first and span.start <= last]
+    if len(inside) < len(spans):
+        problem = (
+            f"{len(spans) - len(inside)} of its {len(spans)} labels lie outside its times, "
+            f"{first:.2f} to {last:.2f} s. Give labels in seconds on that clock"
+        )
+        if 2 * len(inside) < len(spans):
+            raise StreamsigError(f"{recording.name}: {problem}.")
+        log.warning("%s: %s.", recording.name, problem)
+    people = range(recording.points.shape[1])
+    return tuple(span if span.person in people else replace(span, person=None) for span in inside)
 
 
 def _label_throughout(recording: Recording, spans: tuple[Span, ...]) -> bool:
@@ -57,22 +76,27 @@ def _label_throughout(recording: Recording, spans: tuple[Span, ...]) -> bool:
 
 def _of_one_person(blocks: list[Rows], name: str) -> Recording | None:
     """What `Recording.from_frames` gives, ten times as fast, where there is no tracking to do."""
-    people = {person for rows in blocks for person in ([None] if rows.ids is None else rows.ids)}
+    people = {
+        None if rows.ids is None else rows.ids[row]
+        for rows in blocks
+        for row in np.flatnonzero(~np.isnan(rows.points).all(axis=(1, 2))).tolist()
+    }
     times = np.concatenate([rows.times for rows in blocks])
     steps = np.diff(times, prepend=times[0] - 1)
-    if len(people) > 1 or None in people or not ((steps >= 0) & (steps <= MAX_PAUSE)).all():
+    uniform = len({rows.confidence is None for rows in blocks}) == 1
+    if len(people) > 1 or None in people or not (uniform and ((steps > 0) & (steps <= MAX_PAUSE)).all()):
         return None
-    layout, new = blocks[0].layout, steps > 0
+    layout = blocks[0].layout
     with np.errstate(over="ignore"):
         parts = [rows.confidence.astype(np.float32) for rows in blocks if rows.confidence is not None]
-    points = np.concatenate([trusted(r.points, r.confidence, layout).astype(np.float32) for r in blocks])[new]
-    times, present = times[new], ~np.isnan(points[..., 0]).all(axis=1)
+    points = np.concatenate([trusted(r.points, r.confidence, layout).astype(np.float32) for r in blocks])
+    present = ~np.isnan(points[..., 0]).all(axis=1)
     if not present.any():
         raise StreamsigError(f"{name}: nobody is in view in any frame.")
-    confidence = np.where(present[:, None], np.concatenate(parts)[new], np.nan)[:, None] if parts else None
+    confidence = np.where(present[:, None], np.concatenate(parts), np.nan)[:, None] if parts else None
     spans = None
     if blocks[0].labels is not None:
-        labels = np.array([label for rows in blocks for label in rows.labels or ()], object)[new][present]
+        labels = np.array([label for rows in blocks for label in rows.labels or ()], object)[present]
         starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1], True])
         seen = times[present].tolist()
         runs = zip(starts[:-1], starts[1:] - 1, strict=True)
@@ -87,7 +111,7 @@ def _grouped(blocks: Iterable[Rows], stream: str) -> Iterator[Frame]:
         bodies: list[_Body] = []
         for _, rows, body in group:
             if body is not None:
-                if len(bodies) == MAX_PEOPLE or any(_same_person(body, other) for other in bodies):
+                if len(bodies) == MAX_PEOPLE or any(_is_repeat(body, other, rows) for other in bodies):
                     yield _frame(time, rows.layout, rows.points.shape[2], bodies, stream)
                     bodies = []
                 bodies.append(body)
@@ -108,10 +132,13 @@ def _bodies(rows: Rows) -> Iterator[tuple[float, _Body | None]]:
             )
 
 
-def _same_person(a: _Body, b: _Body) -> bool:
-    if a.id is not None or b.id is not None:
-        return a.id == b.id
-    return np.array_equal(a.points, b.points, equal_nan=True)
+def _is_repeat(a: _Body, b: _Body, rows: Rows) -> bool:
+    if rows.ids is not None:
+        return a.id is not None and a.id == b.id
+    # In a file without ids, two bodies in one place are one person with a repeated time.
+    shared = (np.abs(a.points) < MAX_COORDINATE).all(axis=1) & (np.abs(b.points) < MAX_COORDINATE).all(axis=1)
+    first, second = a.points[shared], b.points[shared]
+    return bool(shared.any() and np.abs(first - second).mean() <= 0.25 * first.std(axis=0).mean())
 
 
 def _frame(time: float, layout: Layout, dims: int, bodies: list[_Body], stream: str) -> Frame:

@@ -12,6 +12,8 @@ class ReadOptions:
     axes: str | None = None
     mirror: bool = False
     """The picture was mirrored."""
+    aspect: float | None = None
+    """The picture's width over its height, for coordinates that are fractions of both."""
     people: int = 1
     """How many people to look for in a picture."""
     pose_model: Path | None = None

@@ -9,7 +9,11 @@ from streamsig.capture.parsing.text import Probe
 from streamsig.errors import StreamsigError, suggestion
 
 # In the order in which they are asked: suffixes and the cheapest looks first.
-FORMAT_NAMES = ("jhmdb", "nucla", "msr_action3d", "precog", "msrc12", "utkinect", "sbu")
+FORMAT_NAMES = (
+    *("video", "openpose", "ntu", "mhad", "bvh", "jhmdb", "numpy", "pyskl", "nucla", "kinectron"),
+    *("azure_kinect", "msr_action3d", "precog", "msrc12", "utkinect", "sbu", "csv", "deeplabcut"),
+    *("mediapipe_csv", "kinect_v2_csv"),
+)
 
 
 @cache

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.array_files import array_names, decoding, load_arrays
+from streamsig.capture.parsing.array_files import decoding, stored_arrays
 from streamsig.capture.parsing.take import Format, Rows, Take, one_body
 from streamsig.capture.parsing.text import Probe, numbered_lines
 from streamsig.errors import StreamsigError
@@ -17,7 +17,9 @@ _PACKED = ("frames", "offsets", "labels", "split")
 
 
 def recognizes(probe: Probe) -> bool:
-    return probe.suffix == ".mat" or (probe.suffix == ".npz" and set(_PACKED) <= array_names(probe.path))
+    return probe.suffix == ".mat" or (
+        probe.suffix == ".npz" and set(_PACKED) <= set(stored_arrays(probe.path))
+    )
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Take]:
@@ -62,7 +64,7 @@ def _splits(clip: Path) -> dict[str, str]:
 
 
 def _packed(path: Path, fps: float) -> Iterator[Take]:
-    arrays = load_arrays(path)
+    arrays = {name: stored.load() for name, stored in stored_arrays(path).items()}
     frames, offsets, labels, splits = (arrays.get(name, np.empty(0)) for name in _PACKED)
     clips = labels.size
     shapes = frames.shape[1:], offsets.shape, labels.ndim, splits.shape

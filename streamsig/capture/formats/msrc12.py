@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from streamsig.capture.labels import AROUND_INSTANT
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.take import Format, Rows, Take, one_body
 from streamsig.capture.parsing.text import Probe, fault, number_blocks, numbered_lines
@@ -14,7 +15,6 @@ LABELS = (
     *("lift_outstretched_arms", "duck", "push_right", "goggles", "wind_it_up", "shoot"),
     *("bow", "throw", "had_enough", "change_weapon", "beat_both", "kick"),
 )
-AROUND_INSTANT = 0.2
 TICKS_A_SECOND = 49_875_000
 _NAME = re.compile(r"p\d_\d_(\d+)a?_p(\d+)", re.IGNORECASE)
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.text import Probe
+from streamsig.capture.parsing.text import Probe, batches
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import Layout
@@ -40,6 +42,8 @@ class Take:
     rows: Iterable[Rows] = ()
     frames: Iterable[Frame] | None = None
     """Instead of `rows`, for a video: frames that are already in our axes."""
+    axes: str | None = None
+    """Where this file differs from its format."""
     part: str | None = None
     """Its name within a file that holds many."""
     label: str | None = None
@@ -91,3 +95,25 @@ def frame_rate(path: Path, options: ReadOptions) -> float:
     if options.fps is None:
         raise UnsettledError(f"{path} has no times. Give its frame rate with --fps, such as --fps 30.")
     return options.fps
+
+
+class Sighting(NamedTuple):
+    """One person in one frame; with only a time, a frame with nobody in it."""
+
+    time: float
+    points: ArrayLike | None = None
+    confidence: ArrayLike | None = None
+    id: int | str | None = None
+
+
+def collect(layout: Layout, dims: int, sightings: Iterable[Sighting]) -> Iterator[Rows]:
+    for batch in batches(sightings):
+        points = np.full((len(batch), len(layout), dims), np.nan)
+        confidence = np.full(points.shape[:2], np.nan)
+        for row, sighting in enumerate(batch):
+            if sighting.points is not None:
+                points[row] = sighting.points
+            if sighting.confidence is not None:
+                confidence[row] = sighting.confidence
+        times, ids = np.array([sighting.time for sighting in batch]), [sighting.id for sighting in batch]
+        yield Rows(layout, times, points, None if np.isnan(confidence).all() else confidence, ids)

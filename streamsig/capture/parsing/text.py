@@ -1,7 +1,7 @@
 """Reading text files, and plain tables of numbers as programs write them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +16,7 @@ from streamsig.errors import StreamsigError
 Item = TypeVar("Item")
 BLOCK = 256
 """Frames read at a time: enough to vectorise, few enough for the first to come at once."""
-HEAD = 65_536
+HEAD = 120_000
 _SEPARATORS = str.maketrans(',;"', "   ")
 
 
@@ -91,7 +91,7 @@ def numbers_in(path: Path, number: int, line: str, width: int) -> list[float]:
 
 def number_blocks(
     path: Path, width: int, *, lines_a_frame: int = 1, skip: int = 0, timed: bool = False
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+) -> Generator[tuple[np.ndarray, np.ndarray], None, None]:
     """Frame indices and their numbers, (frames, lines_a_frame * width). If `timed`, the first is a time."""
     done = 0
     for lines in batches(islice(numbered_lines(path), skip, None), BLOCK * lines_a_frame):

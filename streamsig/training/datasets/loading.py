@@ -1,20 +1,160 @@
+"""Loading a data set: everything that can be used, and the reason for all that cannot."""
+
+import hashlib
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+
+import numpy as np
 
 from streamsig.capture.assembly import to_recording
 from streamsig.capture.files import read_takes, take_name
-from streamsig.capture.formats import recognize_format
+from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.parsing.take import UnsettledError
 from streamsig.errors import StreamsigError
+from streamsig.pose.recording import Recording
+from streamsig.progress import progress
 from streamsig.training.datasets.dataset import Dataset, Skipped
+from streamsig.training.datasets.discovery import Source, find_sources, reason_of
+from streamsig.training.datasets.labelling import label_by_folders
+
+log = logging.getLogger("streamsig")
+NAMES_SHOWN = 8
 
 
 def load_dataset(path: Path | str, options: ReadOptions | None = None) -> Dataset:
-    recordings, skipped = [], []
-    for file in sorted(Path(path).rglob("*")):
-        if file.is_file() and file.suffix != ".mat" and (known := recognize_format(file)):
-            for take in read_takes(file, options, known):
-                try:
-                    recordings.append(to_recording(take, take_name(file, take)))
-                except StreamsigError as error:
-                    skipped.append(Skipped(str(file), str(error)))
-    return Dataset(Path(path).name, tuple(recordings), take.dataset, take.people, tuple(skipped))
+    """Read a folder, or a single file, and say what was left out."""
+    dataset = survey_dataset(Path(path), options or ReadOptions(), strict=True)
+    report_skipped(dataset.skipped)
+    if not dataset.recordings:
+        raise StreamsigError(
+            f"{path} holds no usable recording. A data set is a folder of <label>/<take> or "
+            "<subject>/<label>/<take>, of recordings with labels, or a public data set as distributed."
+        )
+    for first, *copies in duplicates(dataset.recordings)[:1]:
+        log.warning(
+            "Kept duplicates that differ in subject or view, such as %s and %s.",
+            *map(printable, (first.name, copies[0].name)),
+        )
+    return dataset
+
+
+def survey_dataset(root: Path, options: ReadOptions, *, strict: bool = False) -> Dataset:
+    """As `load_dataset`, silently. Unless `strict`, even a file that only lacks an option is skipped."""
+    sources, skipped = find_sources(root, options)
+    found, origins = [], []
+    with without_repeated_notes():
+        for source in progress(sources, "Reading"):
+            for recording, origin in _read(source, skipped, strict, alone=source.path == root):
+                found.append((source, recording))
+                origins.append(origin)
+    recordings = label_by_folders(found)
+    usable = _usable(recordings, skipped)
+    kinds = {
+        kind if recording.label == carried.label else "own"
+        for recording, (_, carried), (kind, _) in zip(recordings, found, origins, strict=True)
+        if recording in usable
+    }
+    return Dataset(
+        name=root.resolve().name,
+        recordings=tuple(usable),
+        kind=kinds.pop() if len(kinds) == 1 else "own",
+        people=max((people for _, people in origins), default=1),
+        skipped=tuple(skipped),
+    )
+
+
+def _read(
+    source: Source, skipped: list[Skipped], strict: bool, alone: bool
+) -> Iterator[tuple[Recording, tuple[str, int]]]:
+    """Each recording, with its public data set and that set's number of people."""
+
+    def give_up(name: str, error: StreamsigError) -> None:
+        is_set_up = source.format.name == "video" and source.path.name not in str(error)
+        if (
+            is_set_up
+            or (strict and isinstance(error, UnsettledError))
+            or (alone and name == str(source.path))
+        ):
+            raise error
+        skipped.append(Skipped(name, reason_of(error, name)))
+
+    try:
+        for take in read_takes(source.path, source.options, source.format):
+            name = take_name(source.path, take)
+            try:
+                yield to_recording(take, name), (take.dataset, take.people)
+            except StreamsigError as error:
+                give_up(name, error)
+    except StreamsigError as error:
+        give_up(str(source.path), error)
+
+
+def _usable(recordings: Sequence[Recording], skipped: list[Skipped]) -> dict[Recording, None]:
+    """An ordered set. A folder with no labels at all stays whole, to be looked at or converted."""
+    any_labels = any(recording.label or recording.spans is not None for recording in recordings)
+    usable: dict[tuple, Recording] = {}
+    for recording in recordings:
+        # Copies under another subject or view stay: published protocols count them, and `evaluate` finds them.
+        sides = sorted((tag, value) for tag, value in recording.tags.items() if tag != "repetition")
+        key = (_fingerprint(recording), recording.subject, *sides)
+        if (~np.isnan(recording.points[..., 0])).any(axis=(1, 2)).sum() < 2:
+            reason = "a single frame shows no motion"
+        elif any_labels and recording.label is None and recording.spans is None:
+            reason = "it has no label. Put it in a folder named after its action, or a label file beside it"
+        elif first := usable.get(key):
+            conflict = (
+                "" if first.label == recording.label else ", which has another label. Is that one right?"
+            )
+            reason = f"a duplicate of {first.name}{conflict}"
+        else:
+            usable[key] = recording
+            continue
+        skipped.append(Skipped(recording.name, reason))
+    return dict.fromkeys(usable.values())
+
+
+def _fingerprint(recording: Recording) -> bytes:
+    return hashlib.sha1(np.nan_to_num(recording.points + 0.0).tobytes(), usedforsecurity=False).digest()
+
+
+def duplicates(recordings: Sequence[Recording]) -> list[list[Recording]]:
+    """Groups of recordings with the same coordinates."""
+    groups: dict[bytes, list[Recording]] = {}
+    for recording in recordings:
+        groups.setdefault(_fingerprint(recording), []).append(recording)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def report_skipped(skipped: Sequence[Skipped]) -> None:
+    """A line for each file, up to a few for each kind of reason."""
+    kinds: Counter[str] = Counter()
+    for entry in skipped:
+        kinds[kind := entry.reason[:12] if entry.reason[:4] != "line" else "line"] += 1
+        if kinds[kind] <= NAMES_SHOWN:
+            log.warning("Left out %s: %s.", printable(entry.name), printable(entry.reason).rstrip("?"))
+    if more := sum(max(count - NAMES_SHOWN, 0) for count in kinds.values()):
+        log.warning("Left out %d more for such reasons; `streamsig info --json` lists them all.", more)
+
+
+@contextmanager
+def without_repeated_notes() -> Iterator[None]:
+    """What holds for one file of a data set often holds for hundreds."""
+    counts: Counter[str] = Counter()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        if record.module == "progress":
+            return True
+        counts[record.msg] += 1
+        return counts[record.msg] <= 3
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
+    if more := sum(max(count - 3, 0) for count in counts.values()):
+        log.warning("Such notes hold for %d more files.", more)

@@ -1,0 +1,39 @@
+"""Kinect v2 dumps: no header; ticks of 100 ns, then 25 times x, y, z and the tracking state."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.parsing.clocks import TimeColumn, units_a_second
+from streamsig.capture.parsing.table import Table, filled, find_table
+from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.text import Probe, batches
+from streamsig.errors import StreamsigError
+from streamsig.pose.layouts import LAYOUTS
+
+
+def recognizes(probe: Probe) -> bool:
+    return find_table(probe, _is_frame) is not None
+
+
+def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+    if (table := find_table(Probe(path), _is_frame)) is None:
+        raise StreamsigError(f"{path} has no row of a time and 25 times x, y, z, state. Check --format.")
+    yield Take(_rows(table, options))
+
+
+def _is_frame(cells: list[str]) -> bool:
+    cells = filled(cells)
+    return len(cells) == 101 and all(re.fullmatch(r"[012]([.,]0+)?", state) for state in cells[4::4])
+
+
+def _rows(table: Table, options: ReadOptions) -> Iterator[Rows]:
+    clock, units = TimeColumn(table, 0), None
+    for rows in batches(table.full_rows(101, with_first=True)):
+        joints, ticks = table.numbers(rows, range(1, 101)).reshape(-1, 25, 4), clock.read(rows)
+        units = units or units_a_second(table.path, ticks, options.fps, usual=1e7)
+        yield one_body(LAYOUTS["kinect25"], ticks / units, joints[..., :3], joints[..., 3] / 2)
+
+
+FORMAT = Format("kinect_v2_csv", recognizes, read)

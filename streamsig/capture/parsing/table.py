@@ -1,0 +1,147 @@
+"""Tables as spreadsheets and people save them: any delimiter, decimal commas, a title, empty rows."""
+
+import csv
+import logging
+import math
+import re
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from streamsig.capture.parsing.text import Probe, fault, open_text, shown
+
+log = logging.getLogger("streamsig")
+TITLE_LINES = 40
+"""How far down a header may stand."""
+_MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none"}
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*(?P<fraction>(?!\1)[.,]\d*)?")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def squash(name: str) -> str:
+    """A column's name without case, spacing and punctuation.
+
+    >>> squash(" Start (s)")
+    'starts'
+    """
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+@dataclass
+class Table:
+    path: Path
+    delimiter: str
+    first: Row
+    """The row by which the table was found: its header, if it has one."""
+    decimal_mark: str | None = None
+    """Known once a number has shown it."""
+
+    def rows(self, *, with_first: bool = False) -> Iterator[Row]:
+        """The rows below the first, without empty ones, comments and repeats of the header."""
+        skipped = self.first.line - with_first
+        with open_text(self.path) as file:
+            reader = csv.reader(islice(file, skipped, None), delimiter=self.delimiter, skipinitialspace=True)
+            line = skipped + 1
+            try:
+                for cells in reader:
+                    is_comment = cells and cells[0].startswith("# ")
+                    if (
+                        any(map(str.strip, cells))
+                        and not is_comment
+                        and (with_first or cells != self.first.cells)
+                    ):
+                        yield Row(line, cells)
+                    line = skipped + reader.line_num + 1
+            except csv.Error as error:
+                raise fault(self.path, line, str(error), "Look for a quote that is not closed.") from None
+
+    def full_rows(
+        self, width: int, may_end_at: Container[int] = (), *, with_first: bool = False
+    ) -> Iterator[Row]:
+        """Rows of `width` cells. Spreadsheets drop empty cells at the end, so some shorter rows are padded."""
+        rows = self.rows(with_first=with_first)
+        for line, cells in rows:
+            problem = f"expected {width} cells, found {len(cells)}"
+            if any(map(str.strip, cells[width:])) or any(
+                "\n" in cell for cell in cells[-1:] if len(cells) < width
+            ):
+                raise fault(self.path, line, problem, "Look for a stray delimiter or quote there.")
+            if len(cells) < width and len(cells) not in may_end_at:
+                if next(rows, None) is not None:
+                    raise fault(self.path, line, problem, "Leave an empty cell for each missing value.")
+                log.warning("%s, line %d: the last row is cut short, and is left out.", self.path, line)
+                return
+            yield Row(line, cells + [""] * (width - len(cells)))
+
+    def numbers(self, rows: Sequence[Row], columns: Sequence[int]) -> np.ndarray:
+        """(rows, columns) float64, NaN for an empty cell."""
+        cells = [row.cells[column] or "nan" for row in rows for column in columns]
+        self.learn_decimal_mark(cells)
+        text = "\0".join(cells)
+        try:
+            if self.decimal_mark == "," and "." not in text:
+                values = np.array(text.replace(",", ".").split("\0"), float)
+            elif self.decimal_mark != "," and "_" not in text:
+                values = np.array(cells, float)
+            else:
+                raise ValueError
+            return values.reshape(len(rows), len(columns))
+        except ValueError:
+            return np.array([[self.number(row, column) for column in columns] for row in rows])
+
+    def learn_decimal_mark(self, cells: Sequence[str]) -> None:
+        """`0,5` and `1.234,5` show it; `1,234` does not."""
+        if self.decimal_mark is None:
+            telling = (
+                re.search(r"([.,])\d*([eE][-+]?\d+)?\s*$", cell) for cell in cells if not _is_ambiguous(cell)
+            )
+            self.decimal_mark = next((found[1] for found in telling if found), None)
+
+    def number(self, row: Row, column: int) -> float:
+        text = row.cells[column].strip().removeprefix("'").replace("\N{MINUS SIGN}", "-")
+        if text.lower() in _MISSING:
+            return math.nan
+        grouped = _THOUSANDS.fullmatch(text)
+        if grouped and (grouped["fraction"] or not _is_ambiguous(text)):
+            text = text.replace(grouped[1], "")
+        elif grouped and grouped[1] != (self.decimal_mark or ("," if self.delimiter == ";" else ".")):
+            problem = f"{shown(text)} could be a fraction or a number of thousands"
+            raise fault(self.path, row.line, problem, "Save the file with one decimal mark and no grouping.")
+        try:
+            if "_" in text or (grouped and not grouped["fraction"] and row.cells[column].count(".") > 1):
+                raise ValueError  # 2.907.105 is what a spreadsheet makes of 2.907105 in the wrong language
+            return float(text.replace(",", "."))
+        except ValueError:
+            problem = f"{shown(row.cells[column])} in column {column + 1} is not a number"
+            raise fault(self.path, row.line, problem, "Correct it, or empty the cell.") from None
+
+
+def _is_ambiguous(cell: str) -> bool:
+    return re.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", cell.strip()) is not None
+
+
+def find_table(probe: Probe, is_first: Callable[[list[str]], bool]) -> Table | None:
+    """The table that starts at the first row which, split by some delimiter, passes `is_first`."""
+    for line, text in enumerate(probe.head.split("\n", TITLE_LINES)[:TITLE_LINES], 1):
+        for delimiter in sorted(filter(text.__contains__, "\t;,|"), key=text.count, reverse=True):
+            try:
+                cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+            except csv.Error:
+                continue
+            if is_first(cells):
+                return Table(probe.path, delimiter, Row(line, cells))
+    return None
+
+
+def filled(cells: list[str]) -> list[str]:
+    """The cells up to the last that holds anything, stripped."""
+    last = max((index for index, cell in enumerate(cells) if cell.strip()), default=-1)
+    return [cell.strip() for cell in cells[: last + 1]]

@@ -1,0 +1,139 @@
+"""Walking a data set's folder for its recordings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from streamsig.capture.files import TEXT_SUFFIXES, format_of
+from streamsig.capture.formats import get_format, recognize_format
+from streamsig.capture.labels import is_label_file, label_files
+from streamsig.capture.names import clean_label, from_folder_name
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.parsing.take import Format
+from streamsig.capture.parsing.text import Probe, reading
+from streamsig.errors import StreamsigError
+from streamsig.training.datasets.dataset import Skipped
+
+# Files that public data sets' readers look up themselves, or do not need.
+_COMPANION = re.compile(r".*\.tagstream|actionLabel\.txt|files_used_in_\w+\.txt|\w+_test_split\d\.txt")
+_NAMED_BY_FOLDER = ("skeleton_pos.txt", "joint_positions.mat")
+_HIDDEN = (".", "~$", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or a folder of frames, that holds recordings."""
+
+    path: Path
+    format: Format
+    options: ReadOptions
+    place: tuple[str, ...] = ()
+    """The names from the data set's folder down to the take, the take's own being the last."""
+
+    @property
+    def folders(self) -> tuple[str, ...]:
+        """What the folders above the take stand for."""
+        return tuple(map(from_folder_name, self.place[:-1]))
+
+    @property
+    def folder_label(self) -> str | None:
+        return clean_label(self.folders[-1]) if self.folders else None
+
+
+def find_sources(root: Path, options: ReadOptions) -> tuple[list[Source], list[Skipped]]:
+    """The readable files under `root`, in order, and the others."""
+    if not root.is_dir() or recognize_format(root):
+        return [Source(root, format_of(root, options), options, (root.resolve().stem,))], []
+    sources, others = [], []
+    for path in _walk(root, ()):
+        try:
+            known = None if path.name.startswith(_HIDDEN) else _format(path, options)
+        except StreamsigError:
+            known = None
+        if known is None:
+            others.append(path)
+        else:
+            parts = path.relative_to(root).parts
+            named_by_folder = path.name in _NAMED_BY_FOLDER and len(parts) > 1
+            place = (
+                parts[:-1] if named_by_folder else (*parts[:-1], path.name if path.is_dir() else path.stem)
+            )
+            sources.append(Source(path, known, options, place))
+    if len({source.format for source in sources}) > 1:
+        sources = [replace(source, options=_only_needed(source)) for source in sources]
+
+    # MSR Action3D comes in metres and, a second time, in screen coordinates.
+    names = {source.path.name for source in sources}
+    doubles = {
+        s.path
+        for s in sources
+        if s.path.name != (name := s.path.name.replace("_skeleton.", "_skeleton3D.")) and name in names
+    }
+    skipped = [Skipped(str(path), "the same clip is there in metres") for path in sorted(doubles)]
+    used = {file for source in sources for file in label_files(source.path)} if others else set()
+    skipped += [
+        Skipped(str(path), _why_not(path, options))
+        for path in others
+        if path not in used and not _COMPANION.fullmatch(path.name)
+    ]
+    return [source for source in sources if source.path not in doubles], skipped
+
+
+def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
+    if (real := folder.resolve()) in above:  # a link back up
+        return
+    with reading(folder):
+        paths = sorted(folder.iterdir())
+    for path in paths:
+        if (
+            path.is_dir()
+            and not path.name.startswith(_HIDDEN)
+            and not get_format("openpose").recognizes(Probe(path))
+        ):
+            yield from _walk(path, (*above, real))
+        else:
+            yield path
+
+
+def _format(path: Path, options: ReadOptions) -> Format | None:
+    """In a folder, --format is for the files that do not show their own."""
+    if not (path.is_file() or path.is_dir()) or _COMPANION.fullmatch(path.name):
+        return None
+    known = recognize_format(path)
+    if known is None and options.format and path.suffix.lower() in TEXT_SUFFIXES and not is_label_file(path):
+        return get_format(options.format)
+    return known
+
+
+def _only_needed(source: Source) -> ReadOptions:
+    """Where formats are mixed, an option for one of them must not overrule what another says itself."""
+    settled = {"fps", "layout", "axes"} - set(source.format.leaves_open)
+    if source.format.name == "csv":
+        settled.add("axes")
+    return replace(source.options, **dict.fromkeys(settled))
+
+
+def _why_not(path: Path, options: ReadOptions) -> str:
+    if path.name.startswith(_HIDDEN):
+        return "a hidden file"
+    if not path.is_file():
+        return "not a readable file"
+    if path.suffix.lower() not in (*TEXT_SUFFIXES, ".npz", ".xlsx") or re.match(
+        "readme|licen[cs]e", path.name.lower()
+    ):
+        return "not a recording"
+    try:
+        if is_label_file(path):
+            return "labels, but no recording beside them has their name"
+        format_of(path, replace(options, format=None))
+    except StreamsigError as error:
+        return reason_of(error, path)
+    return "not a recording"
+
+
+def reason_of(error: StreamsigError, name: Path | str) -> str:
+    """A message without the name at its start."""
+    return re.sub(r"^(?=is |has |holds )", "it ", str(error).removeprefix(str(name)).lstrip(":, ")).rstrip(
+        "."
+    )

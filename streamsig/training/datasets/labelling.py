@@ -1,0 +1,72 @@
+"""Labels and subjects from folders, weighed against those that the files carry themselves."""
+
+import logging
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from streamsig.pose.frame import NONE
+from streamsig.pose.recording import Recording
+from streamsig.training.datasets.discovery import Source
+
+log = logging.getLogger("streamsig")
+AGREEMENT = 0.85
+# Folders in which public data sets come, or into which people split them.
+_CONTAINER = re.compile(
+    r"\d\d|csv|data|joints|joint_positions|all_sqe|real_world\w*|screen|.*skeleton.*|"
+    r"train(ing)?|test(ing)?|val(idation)?",
+    re.IGNORECASE,
+)
+
+
+def sorted_by_label(carried: Sequence[tuple[Source, str | None]]) -> bool:
+    """Whether the folders are labels, given the label that each take carries, if any.
+
+    They are if they follow the carried labels, be it renamed, merged or split; else they are subjects or parts.
+    """
+    folders = {source.folder_label for source, _ in carried}
+    pairs = [(source.folder_label, label) for source, label in carried if label is not None]
+    if len(folders) < 2 or any(folder is None or _CONTAINER.fullmatch(folder) for folder, _ in pairs):
+        return False
+    by_folder, by_label = defaultdict(Counter), defaultdict(Counter)  # type: dict, dict
+    for folder, label in pairs:
+        by_folder[folder][label] += 1
+        by_label[label][folder] += 1
+    if len(by_label) == 1 and len(by_folder) > 1:  # one action, by several people
+        return False
+    agreeing = (sum(max(counts.values()) for counts in groups.values()) for groups in (by_folder, by_label))
+    return max(agreeing) >= AGREEMENT * len(pairs)
+
+
+def label_by_folders(found: Sequence[tuple[Source, Recording]]) -> list[Recording]:
+    """The recordings with the labels and subjects that their places give them."""
+    stream_folders = {
+        source.folders
+        for source, recording in found
+        if recording.spans and source.folder_label not in {span.label for span in recording.spans}
+    }
+    takes = [(s, r.label) for s, r in found if r.spans is None and s.folders not in stream_folders]
+    folders_win = sorted_by_label(takes)
+    if folders_win and any(label not in (None, source.folder_label) for source, label in takes):
+        log.info("The takes are labelled by their folders, not by the labels that the files carry.")
+
+    recordings = []
+    for source, recording in found:
+        folder, label, spans = source.folder_label, recording.label, recording.spans
+        if spans:
+            is_label = source.folders not in stream_folders
+        elif folder is None or source.folders in stream_folders:
+            is_label = False
+        elif spans is not None:  # a column of empty labels
+            is_label = folder == NONE or not stream_folders
+        elif label is None:  # a public data set's stream may have lost its label file
+            is_label = not (recording.subject and _CONTAINER.fullmatch(folder))
+        else:
+            is_label = folders_win or folder == label
+        if is_label and not spans:
+            label, spans = folder, None
+        above = source.folders[:-1] if is_label else source.folders
+        subject = above[-1] if above and above[-1] != "joint_positions" else None
+        recordings.append(replace(recording, label=label, spans=spans, subject=recording.subject or subject))
+    return recordings

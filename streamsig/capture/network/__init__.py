@@ -1,0 +1,1 @@
+"""ZeroMQ: sockets, keys and pose feeds."""

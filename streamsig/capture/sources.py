@@ -1,0 +1,79 @@
+"""From the name of a source to its frames."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from streamsig.capture.arrivals import Arrival, Refusal
+from streamsig.capture.complaints import Complaints
+from streamsig.capture.files import read_frames
+from streamsig.capture.intake import Intake, Source
+from streamsig.capture.network.endpoints import FeedAddress, checked_endpoint
+from streamsig.capture.network.keys import FileName, Keys
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.pacing import Pacer
+from streamsig.capture.replay import Frames, LiveCamera, Replay, VideoReplay
+from streamsig.capture.video import is_video
+from streamsig.errors import StreamsigError
+
+SourceName = str | int | os.PathLike[str]
+MAX_CAMERA_DIGITS = 4
+
+
+def open_source(source: SourceName = "webcam", **settings: Any) -> Frames:
+    """The frames of a camera, a pose feed, or a video or recording at its own pace.
+
+    A reader who is slow gets the newest frames of a camera or a feed, and every frame of a file.
+    `settings` are those of `find_source`. Closing the generator closes the source.
+    """
+    found = find_source(source, **settings)
+    return _listen(found) if isinstance(found, FeedAddress) else found.play(Pacer(found.speed, skip=False))
+
+
+def find_source(
+    source: SourceName,
+    *,
+    speed: float = 1.0,
+    bind: bool = False,
+    streams: str | Sequence[str] = (),
+    key: FileName | None = None,
+    allow: FileName | Iterable[FileName] = (),
+    server_key: FileName | None = None,
+    insecure: bool = False,
+    **described: Any,
+) -> Source:
+    """What a name stands for. Nothing is started yet.
+
+    `speed` is for files, and may be infinite. `bind`, `streams` and the keys are for feeds. The rest are
+    fields of `ReadOptions`, such as `layout`, `fps`, `axes`, `mirror` and `people`.
+    """
+    name, options = str(source) if isinstance(source, int) else os.fspath(source), ReadOptions(**described)
+    if "://" in name:
+        streams = [streams] if isinstance(streams, str) else streams
+        keys = Keys.read(key, allow, server_key, insecure)
+        return FeedAddress(checked_endpoint(name), options, keys, bind, streams)
+    if name == "webcam" or (name.isdecimal() and len(name) <= MAX_CAMERA_DIGITS):
+        number = 0 if name == "webcam" else int(name)
+        return LiveCamera(f"cam{number}", number, options)
+    if not speed > 0:
+        raise StreamsigError(f"The speed must be above 0, not {speed}.")
+    if not (path := Path(name)).exists():
+        raise StreamsigError(
+            f"There is no file {name}. A source is webcam, a camera's number, a video, a recording, "
+            "or a feed such as tcp://127.0.0.1:5555."
+        )
+    if is_video(path) and options.format in (None, "video"):
+        return VideoReplay(path.stem, path, options, speed)
+    return Replay(path.stem, read_frames(path, options), speed)
+
+
+def _listen(address: FeedAddress) -> Frames:
+    complaints = Complaints()
+    with Intake([address]) as intake:
+        while True:
+            for delivery in intake.take():
+                if isinstance(delivery, Arrival):
+                    yield delivery.frame
+                elif isinstance(delivery, Refusal):
+                    complaints.add(delivery.complaint)

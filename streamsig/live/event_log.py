@@ -1,0 +1,57 @@
+"""Events in a file: JSON Lines, or CSV if its name ends in .csv."""
+
+import csv
+import io
+import json
+import os
+from pathlib import Path
+
+from streamsig.capture.names import to_cell
+from streamsig.errors import StreamsigError
+from streamsig.recognition.messages import Event
+
+COLUMNS = (
+    *("type", "stream", "person", "partner", "label", "confidence"),
+    *("time", "start", "end", "reason", "id", "run", "seq"),
+)
+
+
+class EventLog:
+    """Adds to what earlier runs wrote, a whole line at a time."""
+
+    def __init__(self, path: Path) -> None:
+        self._as_csv = path.suffix.lower() == ".csv"
+        try:
+            lead_in = self._lead_in(path)
+            self._file = path.open("a", encoding="utf-8", newline="")
+        except OSError as error:
+            raise StreamsigError(f"Cannot write {path}: {error.strerror}.") from error
+        self._file.write(lead_in)
+
+    def write(self, event: Event) -> None:
+        message = event.message()
+        self._file.write(
+            _row([message.get(key) for key in COLUMNS]) if self._as_csv else json.dumps(message) + "\n"
+        )
+        self._file.flush()
+
+    def close(self) -> None:
+        self._file.close()
+
+    def _lead_in(self, path: Path) -> str:
+        """What must come before the first event: a header, or the end of a line that a crash cut short."""
+        header = _row(list(COLUMNS)) if self._as_csv else ""
+        if not path.is_file() or not path.stat().st_size:
+            return header
+        with path.open("rb") as file:
+            opening = (header.strip() or '{"v"').encode()
+            if file.read(len(opening)) != opening:
+                raise StreamsigError(f"{path} holds something other than events. Give --events a new file.")
+            file.seek(-1, os.SEEK_END)
+            return "" if file.read() == b"\n" else "\n"
+
+
+def _row(cells: list[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(to_cell(cell) if isinstance(cell, str) else cell for cell in cells)
+    return line.getvalue()

@@ -1,0 +1,88 @@
+"""OSC over UDP, for TouchDesigner, Max, Unity and the like."""
+
+import re
+import socket
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+
+from pythonosc.osc_message_builder import OscMessageBuilder
+
+from streamsig.capture.complaints import Complaints
+from streamsig.errors import StreamsigError
+from streamsig.live.updates import Update
+from streamsig.recognition.messages import PersonState
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.-]")
+
+
+def address_parts(names: Sequence[str]) -> dict[str, str]:
+    """A safe part of an address for each name. Names that would end up alike get a checksum.
+
+    >>> list(address_parts(["wave", "swipe left", "挥手", "拍手"]).values())
+    ['wave', 'swipe_left', '__-42383820', '__-959e63e1']
+    """
+    plain = {name: _UNSAFE.sub("_", name) for name in names}
+    uses = Counter(plain.values())
+    return {name: part if uses[part] == 1 else _unique_part(name) for name, part in plain.items()}
+
+
+def _unique_part(name: str) -> str:
+    part = _UNSAFE.sub("_", name)
+    return part if part == name else f"{part}-{zlib.crc32(name.encode()):08x}"
+
+
+class OscSender:
+    """Each message is a packet of its own: a bundle would carry an absolute time."""
+
+    def __init__(self, target: str, labels: Sequence[str]) -> None:
+        host, _, port = target.rpartition(":")
+        if not host or not re.fullmatch("[0-9]{1,5}", port) or not 0 < int(port) <= 65535:
+            raise StreamsigError(f"--osc takes HOST:PORT, such as 127.0.0.1:9000, not {target!r}.")
+        try:
+            found = socket.getaddrinfo(host.strip("[]"), int(port), type=socket.SOCK_DGRAM)
+        except (OSError, UnicodeError) as error:
+            raise StreamsigError(
+                f"--osc: cannot find the host {host!r} ({error}). Give its address."
+            ) from error
+        family, _, _, _, self._address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        self._socket = socket.socket(family, socket.SOCK_DGRAM)
+        self._target, self._labels, self._failures = target, address_parts(labels), Complaints()
+        self._slots: dict[str, dict[int, int]] = {}
+
+    def send(self, update: Update) -> None:
+        for event in update.events:
+            duration = [] if event.end is None else [event.end - event.start]
+            self._send(event.type, event.stream, event.person, event.label, event.confidence, *duration)
+        if update.state or update.gone:
+            self._send_channels(update.stream, update.state.people if update.state else [])
+        if update.gone:
+            del self._slots[update.stream]
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def _send_channels(self, stream: str, people: Sequence[PersonState]) -> None:
+        """Every slot that the stream has used is sent, so that one lost packet leaves no channel stuck."""
+        slots = self._slots.setdefault(stream, {0: -1})
+        waiting = {person.person: person for person in people}
+        seated = {slot: waiting.pop(person) for slot, person in slots.items() if person in waiting}
+        for person in waiting.values():
+            seated[next(slot for slot in count() if slot not in seated)] = person
+        for slot in sorted({*slots, *seated}):
+            state, path = seated.get(slot), f"{_unique_part(stream)}/{slot}"
+            slots[slot] = state.person if state else -1
+            self._send(f"{path}/present", int(state is not None))
+            for label, part in self._labels.items():
+                self._send(f"{path}/{part}/score", state.scores[label] if state else 0.0)
+                self._send(f"{path}/{part}/active", int(state is not None and state.label == label))
+
+    def _send(self, path: str, *values: str | float) -> None:
+        message = OscMessageBuilder(f"/streamsig/{path}")
+        for value in values:
+            message.add_arg(value)
+        try:
+            self._socket.sendto(message.build().dgram, self._address)
+        except OSError as error:  # the network may come back
+            self._failures.add(f"Cannot send OSC to {self._target}: {error.strerror}.")

@@ -70,9 +70,10 @@ def read_takes(path: Path, options: ReadOptions | None = None, known: Format | N
     options = options or ReadOptions()
     known = known or format_of(path, options)
     for take in known.read(path, options):
-        rows = _in_our_axes(take.rows, options.axes or take.axes or known.axes, options.mirror)
+        axes = options.axes or take.axes or known.axes
+        rows = _in_our_axes(take.rows, axes, options.mirror)
         if take.dataset == "own" or options.axes:
-            rows = checked(rows, path, may_refuse="axes" in known.leaves_open and not options.axes)
+            rows = checked(rows, path, axes, may_refuse="axes" in known.leaves_open and not options.axes)
         take = replace(take, rows=rows)
         spans = labels_beside(path) if take.part is None else None
         yield take if spans is None else _with_spans(take, spans, path)
@@ -89,6 +90,8 @@ def _with_spans(take: Take, spans: tuple[Span, ...], path: Path) -> Take:
     blocks = iter(take.rows)
     if (first := next(blocks, None)) is None:
         return replace(take, spans=spans)
+    if first.labels is not None:
+        log.info("%s: using the label file beside it, not its label column.", path)
     if spans and len(first.times) and max(span.end for span in spans) < (start := float(first.times[0])):
         log.info("%s starts at %.2f s, after all its labels, so they are counted from there.", path, start)
         spans = tuple(replace(span, start=span.start + start, end=span.end + start) for span in spans)

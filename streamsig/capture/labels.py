@@ -1,9 +1,9 @@
 """Labels in a file beside a recording: `start,end,label` CSV, and the exports of Audacity and BORIS."""
 
 import csv
+import os
 import re
 from collections.abc import Iterable, Iterator
-from os.path import isfile
 from pathlib import Path, PureWindowsPath
 from typing import IO, Protocol
 
@@ -37,8 +37,12 @@ _TIME = re.compile(r"-?\d[\d:]*([.,]\d*)?")
 
 def label_path(recording: Path, suffix: str = ".csv") -> Path:
     """Where labels for a recording are looked for first."""
-    recording = recording if recording.name not in ("", "..") else recording.resolve()
+    recording = _named(recording)
     return recording.with_name(f"{_stem(recording)}.labels{suffix}")
+
+
+def _named(path: Path) -> Path:
+    return path.resolve() if path.name in ("", "..") else path
 
 
 def _stem(recording: Path) -> str:
@@ -47,10 +51,15 @@ def _stem(recording: Path) -> str:
 
 def label_files(recording: Path) -> list[Path]:
     """The label files that belong to a recording."""
+    recording = _named(recording)
     stems = dict.fromkeys([_stem(recording), recording.name])
     names = [f"{stem}{mark}{suffix}" for stem in stems for mark in (*_MARKS, "") for suffix in _SUFFIXES]
-    folder = f"{recording.parent}/"
-    files = [recording.parent / name for name in names if name != recording.name and isfile(folder + name)]
+    folder = f"{recording.parent}/"  # paths as text: this runs for every file of a data set
+    files = [
+        recording.parent / name
+        for name in names
+        if name != recording.name and os.access(folder + name, os.F_OK)
+    ]
     return [file for file in files if is_label_file(file)]
 
 
@@ -63,9 +72,16 @@ def is_label_file(path: Path) -> bool:
 def labels_beside(recording: Path) -> tuple[Span, ...] | None:
     files = label_files(recording)
     versions = [read_labels(file, _stem(recording)) for file in files]
-    if len({tuple((round(s.start, 3), round(s.end, 3), s.label) for s in spans) for spans in versions}) > 1:
+    if not all(same_labels(versions[0], other) for other in versions[1:]):
         raise StreamsigError(f"{' and '.join(map(str, files))} give {recording} different labels. Keep one.")
     return versions[0] if versions else None
+
+
+def same_labels(a: Iterable[Span], b: Iterable[Span]) -> bool:
+    first, second = (
+        {(f"{span.start:.6f}", f"{span.end:.6f}", span.label) for span in spans} for spans in (a, b)
+    )
+    return first == second
 
 
 def read_labels(path: Path, recording: str = "") -> tuple[Span, ...]:
@@ -122,7 +138,8 @@ def _own_rows(table: Table, rows: list[Row], columns: dict[str, int], recording:
     ]
     if not own:
         raise StreamsigError(
-            f"{table.path} holds several observations, and none is called {shown(recording)}. Export only that one."
+            f"{table.path} holds several observations, and none is called {shown(recording)}. "
+            "Export only that one."
         )
     return own
 

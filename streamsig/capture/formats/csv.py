@@ -96,6 +96,9 @@ def _columns(table: Table) -> _Columns:
     layout = layout_in_usual_order(given.joints)
     by_name = dict(zip(given.joints, joints.values(), strict=True))
     places = [by_name[joint] for joint in layout.joints]
+    used = {*roles.values(), *(column for axes in places for column in axes.values())}
+    if unused := [cell.strip() for column, cell in enumerate(header) if column not in used and cell.strip()]:
+        log.info("%s: not reading the columns %s.", table.path, shown(", ".join(unused)))
     within_joints = {end for axes in places for end in range(min(axes.values()) + 1, max(axes.values()) + 1)}
     return _Columns(
         layout,

@@ -73,7 +73,7 @@ def _packed(path: Path, fps: float) -> Iterator[Take]:
         "i",
     ):
         raise StreamsigError(
-            f"{path} needs `frames` (n, 15, 2), `offsets` (clips + 1), `labels` (clips) and `split` (clips, 3)."
+            f"{path} needs `frames` (n, 15, 2), `offsets` (clips + 1), `labels` and `split` (clips, 3)."
         )
     for index, (label, sides) in enumerate(zip(labels, splits, strict=True)):
         tags = {f"split{split}": _SIDES.get(str(side), "") for split, side in enumerate(sides, 1)}

@@ -49,7 +49,7 @@ def _sightings(path: Path, options: ReadOptions) -> Iterator[Sighting]:
         for body in bodies:
             if len(body.joints) != 25:
                 raise StreamsigError(
-                    f"{path}: record {number} has {len(body.joints)} joints, and a Kinect v2 gives 25. Delete it."
+                    f"{path}: record {number} has {len(body.joints)} joints, not 25. Delete it."
                 )
             points = [(joint.camera_x, joint.camera_y, joint.camera_z) for joint in body.joints]
             states = [

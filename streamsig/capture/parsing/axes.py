@@ -12,7 +12,7 @@ NAMED_AXES = {"kinect": "x,y,z", "y-up": "x,y,z", "image": "-x,-y,z", "y-down": 
 
 
 def parse_axes(axes: str) -> tuple[list[int], list[float]]:
-    """The file's column and sign for each of our axes.
+    """The file's column and sign for each of our axes. Of two axes named, the third is z.
 
     >>> parse_axes("x,z,-y")
     ([0, 2, 1], [1.0, 1.0, -1.0])
@@ -25,14 +25,23 @@ def parse_axes(axes: str) -> tuple[list[int], list[float]]:
             f"Cannot understand --axes {axes!r}. Give the input's axes that point to the person's right, "
             f"up and away from the camera, such as -x,-y,z; or one of {', '.join(NAMED_AXES)}."
         )
-    return columns, [-1.0 if sign == "-" else 1.0 for sign, _ in terms]
+    signs = [-1.0 if sign == "-" else 1.0 for sign, _ in terms]
+    return (columns, signs) if len(columns) == 3 else ([*columns, 3 - sum(columns)], [*signs, 1.0])
+
+
+def reversed_axes(axes: str, which: str) -> str:
+    """`axes` with some of our axes turned round.
+
+    >>> reversed_axes("z-up", "xz")
+    '-x,z,y'
+    """
+    terms = zip("xyz", *parse_axes(axes), strict=True)
+    return ",".join("-" * ((sign < 0) != (ours in which)) + "xyz"[column] for ours, column, sign in terms)
 
 
 def to_our_axes(points: np.ndarray, axes: str) -> np.ndarray:
-    """(..., 2 or 3) in our axes. Naming two axes of three keeps the third as z."""
+    """(..., 2 or 3) in our axes."""
     columns, signs = parse_axes(axes)
-    if len(columns) == 2:
-        columns, signs = [*columns, 3 - sum(columns)], [*signs, 1.0]
     dims = points.shape[-1]
     if max(columns[:dims]) >= dims:
         raise StreamsigError(f"--axes {axes} needs a z axis, and the input is 2D. Name x and y only.")

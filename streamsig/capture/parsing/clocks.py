@@ -82,7 +82,7 @@ def units_a_second(path: Path, times: np.ndarray, fps: float | None, usual: floa
         return fps
     name, units = min(_UNITS.items(), key=lambda unit: abs(math.log(unit[1] / step / (fps or 30))))
     log.warning(
-        "%s: the times rise by %g, so they are read as %s: %.3g frames a second. If that is wrong, give --fps.",
+        "%s: the times rise by %g, so they are read as %s: %.3g fps. If that is wrong, give --fps.",
         *(path, step, name, units / step),
     )
     return units

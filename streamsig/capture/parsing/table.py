@@ -66,7 +66,7 @@ class Table:
     def full_rows(
         self, width: int, may_end_at: Container[int] = (), *, with_first: bool = False
     ) -> Iterator[Row]:
-        """Rows of `width` cells. Spreadsheets drop empty cells at the end, so some shorter rows are padded."""
+        """Rows of `width` cells. Spreadsheets drop empty cells at the end, so a row may end early."""
         rows = self.rows(with_first=with_first)
         for line, cells in rows:
             problem = f"expected {width} cells, found {len(cells)}"

@@ -23,7 +23,7 @@ _CONTAINER = re.compile(
 def sorted_by_label(carried: Sequence[tuple[Source, str | None]]) -> bool:
     """Whether the folders are labels, given the label that each take carries, if any.
 
-    They are if they follow the carried labels, be it renamed, merged or split; else they are subjects or parts.
+    They are if they follow the carried labels, be it renamed, merged or split. Else they are subjects.
     """
     folders = {source.folder_label for source, _ in carried}
     pairs = [(source.folder_label, label) for source, label in carried if label is not None]

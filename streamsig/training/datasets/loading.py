@@ -30,16 +30,20 @@ def load_dataset(path: Path | str, options: ReadOptions | None = None) -> Datase
     dataset = survey_dataset(Path(path), options or ReadOptions(), strict=True)
     report_skipped(dataset.skipped)
     if not dataset.recordings:
-        raise StreamsigError(
-            f"{path} holds no usable recording. A data set is a folder of <label>/<take> or "
-            "<subject>/<label>/<take>, of recordings with labels, or a public data set as distributed."
-        )
+        raise nothing_usable(path)
     for first, *copies in duplicates(dataset.recordings)[:1]:
         log.warning(
             "Kept duplicates that differ in subject or view, such as %s and %s.",
             *map(printable, (first.name, copies[0].name)),
         )
     return dataset
+
+
+def nothing_usable(path: Path | str) -> StreamsigError:
+    return StreamsigError(
+        f"{path} holds no usable recording. A data set is a folder of <label>/<take> or "
+        "<subject>/<label>/<take>, of recordings with labels, or a public data set as distributed."
+    )
 
 
 def survey_dataset(root: Path, options: ReadOptions, *, strict: bool = False) -> Dataset:
@@ -98,7 +102,7 @@ def _usable(recordings: Sequence[Recording], skipped: list[Skipped]) -> dict[Rec
     any_labels = any(recording.label or recording.spans is not None for recording in recordings)
     usable: dict[tuple, Recording] = {}
     for recording in recordings:
-        # Copies under another subject or view stay: published protocols count them, and `evaluate` finds them.
+        # Copies under another subject or view stay: protocols count them, and `evaluate` finds them.
         sides = sorted((tag, value) for tag, value in recording.tags.items() if tag != "repetition")
         key = (_fingerprint(recording), recording.subject, *sides)
         if (~np.isnan(recording.points[..., 0])).any(axis=(1, 2)).sum() < 2:
@@ -141,20 +145,21 @@ def report_skipped(skipped: Sequence[Skipped]) -> None:
 
 
 @contextmanager
-def without_repeated_notes() -> Iterator[None]:
+def without_repeated_notes(limit: int = 3) -> Iterator[None]:
     """What holds for one file of a data set often holds for hundreds."""
     counts: Counter[str] = Counter()
 
     def is_new(record: logging.LogRecord) -> bool:
         if record.module == "progress":
             return True
-        counts[record.msg] += 1
-        return counts[record.msg] <= 3
+        kind = record.getMessage()[-30:] if record.module == "orientation" else record.msg
+        counts[kind] += 1
+        return counts[kind] <= limit
 
     log.addFilter(is_new)
     try:
         yield
     finally:
         log.removeFilter(is_new)
-    if more := sum(max(count - 3, 0) for count in counts.values()):
-        log.warning("Such notes hold for %d more files.", more)
+    if limit and (more := sum(max(count - limit, 0) for count in counts.values())):
+        log.info("Such notes hold for %d more files.", more)

@@ -1,0 +1,34 @@
+"""`streamsig convert`."""
+
+from pathlib import Path
+
+import click
+
+from streamsig.capture.names import printable
+from streamsig.capture.options import ReadOptions
+from streamsig.cli.options import json_option, print_json, read_options
+from streamsig.training.datasets.conversion import convert
+
+
+@click.command("convert")
+@click.argument("path", metavar="IN", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    required=True,
+    type=click.Path(path_type=Path),
+    help="A CSV file; for a data set, a folder.",
+)
+@click.option("--force", is_flag=True, help="Replace files that exist.")
+@read_options
+@json_option
+def command(path: Path, output: Path, force: bool, options: ReadOptions, as_json: bool) -> None:
+    """Turn a recording, video or data set into streamsig's CSV, with its labels."""
+    written = []
+    for name, target in convert(path, output, options, force):
+        written.append(target)
+        if as_json:
+            print_json({"file": name, "output": str(target)})
+    if not as_json:
+        what = str(written[0]) if len(written) == 1 else f"{len(written)} recordings to {output}"
+        click.echo(f"Wrote {printable(what)}.")

@@ -1,0 +1,135 @@
+"""Converting a recording or a whole data set to our CSV."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from streamsig.capture.assembly import to_frames
+from streamsig.capture.files import read_takes, take_name
+from streamsig.capture.labels import label_files, label_path, labels_beside, same_labels, write_labels
+from streamsig.capture.names import to_folder_name
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.parsing.take import Take, UnsettledError
+from streamsig.capture.writing import write_recording
+from streamsig.errors import StreamsigError
+from streamsig.progress import progress
+from streamsig.training.datasets.dataset import Skipped
+from streamsig.training.datasets.discovery import Source, find_sources, reason_of
+from streamsig.training.datasets.labelling import sorted_by_label
+from streamsig.training.datasets.loading import report_skipped, without_repeated_notes
+
+
+@dataclass(frozen=True)
+class _Job:
+    target: Path
+    keeps_label: bool = True
+    """False where the folder has taken the place of the label that the file carries."""
+
+
+def convert(
+    path: Path, output: Path, options: ReadOptions, force: bool = False
+) -> Iterator[tuple[str, Path]]:
+    """Yield each recording's name and its new file. Nothing is written unless every target is free."""
+    sources, skipped = find_sources(path, options)
+    with without_repeated_notes(0):  # they come again when the files are read in full
+        found = {source: _headings(source, skipped, path) for source in sources}
+    takes = [(source, take) for source, headings in found.items() for take in headings]
+    is_single = len(takes) == 1 and sources[0].path == path
+    if is_single:
+        jobs = [_Job(output / f"{sources[0].place[-1]}.csv" if output.is_dir() else output)]
+    else:
+        jobs = _plan(takes, output)
+    for job, (_, take) in zip(jobs, takes, strict=True):
+        _check_target(job.target, take, force)
+    if {job.target.resolve() for job in jobs} & {source.path.resolve() for source in sources}:
+        raise StreamsigError(f"Converting to {output} would replace the input. Give -o another name.")
+
+    waiting, written = iter(jobs), 0
+    with without_repeated_notes():
+        for source, headings in progress(found.items(), "Converting"):
+            own_jobs = [next(waiting) for _ in headings]
+            for job, take in zip(
+                own_jobs, read_takes(source.path, source.options, source.format), strict=False
+            ):
+                name = take_name(source.path, take)
+                try:
+                    _write(take if job.keeps_label else replace(take, label=None), job.target)
+                except StreamsigError as error:
+                    if (
+                        is_single
+                        or isinstance(error, UnsettledError)
+                        or str(error).startswith("Cannot write")
+                    ):
+                        raise
+                    skipped.append(Skipped(name, reason_of(error, name)))
+                else:
+                    written += 1
+                    yield name, job.target
+    report_skipped(skipped)
+    if not written:
+        raise StreamsigError(f"{path} holds no recording that can be converted.")
+
+
+def _headings(source: Source, skipped: list[Skipped], root: Path) -> list[Take]:
+    """What the file says about its recordings, without their poses."""
+    try:
+        return [
+            replace(take, rows=(), frames=None)
+            for take in read_takes(source.path, source.options, source.format)
+        ]
+    except StreamsigError as error:
+        if source.path == root or isinstance(error, UnsettledError):
+            raise
+        skipped.append(Skipped(str(source.path), reason_of(error, source.path)))
+        return []
+
+
+def _plan(takes: list[tuple[Source, Take]], output: Path) -> list[_Job]:
+    """Folders stay as they are, but labels and subjects that a file's name carries become folders."""
+    folders_win = sorted_by_label([(source, take.label) for source, take in takes if take.spans is None])
+    jobs, used = [], set()
+    for source, take in takes:
+        *folders, stem = source.place
+        stem = stem if take.part is None else f"{stem}_{to_folder_name(take.part)[:100]}"
+        if take.spans is not None:
+            folders = [take.subject] if take.subject else folders
+        elif take.label is not None:
+            above = [take.subject] if take.subject else folders[: len(folders) - folders_win]
+            folders = [*above, folders[-1] if folders_win else to_folder_name(take.label)]
+        names = (
+            Path(*folders, f"{stem}_{number}.csv" if number > 1 else f"{stem}.csv") for number in count(1)
+        )
+        name = next(name for name in names if str(name).lower() not in used)
+        used.add(str(name).lower())
+        jobs.append(_Job(output / name, keeps_label=not folders_win))
+    return jobs
+
+
+def _check_target(target: Path, take: Take, force: bool) -> None:
+    try:
+        if target.exists() and not force:
+            raise StreamsigError(f"{target} exists. Give -o another name, or --force to replace it.")
+        labels = label_files(target)
+        if labels and not (take.spans is not None and same_labels(labels_beside(target) or (), take.spans)):
+            if labels != [_label_target(target, take)] or take.spans is None:
+                raise StreamsigError(f"{labels[0]} would be read as the labels of {target}. Move it away.")
+            if not force:
+                raise StreamsigError(f"{labels[0]} exists. Give -o another name, or --force to replace it.")
+    except OSError as error:
+        raise StreamsigError(f"Cannot write {target}: {error.strerror}.") from error
+
+
+def _label_target(target: Path, take: Take) -> Path:
+    return label_path(target, ".csv" if any(span.person for span in take.spans or ()) else ".txt")
+
+
+def _write(take: Take, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StreamsigError(f"Cannot write in {target.parent}: {error.strerror}.") from error
+    write_recording(target, to_frames(take, target.stem))
+    # A label column cannot hold bounds between frames, or labels that overlap.
+    if take.spans and not same_labels(labels_beside(target) or (), take.spans):
+        write_labels(_label_target(target, take), take.spans)

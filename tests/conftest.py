@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
@@ -30,3 +31,10 @@ def performer_model():
 def performer_model_path(performer_model, tmp_path_factory):
     save(performer_model, path := tmp_path_factory.mktemp("model") / "gestures.ssm")
     return path
+
+
+@pytest.fixture
+def closed():
+    """Closes what it is given when the test ends."""
+    with ExitStack() as stack:
+        yield lambda thing: stack.enter_context(closing(thing))

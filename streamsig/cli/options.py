@@ -3,6 +3,7 @@
 import functools
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -40,8 +41,9 @@ def read_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(**values: Any) -> None:
-        given = {key: values.pop(key) for key in ("format", "layout", "fps", "axes", "mirror", "pose_model")}
-        command(options=ReadOptions(**given), **values)
+        keys = ("format", "layout", "fps", "axes", "mirror", "aspect", "pose_model")
+        given = {key: values.pop(key) for key in keys}
+        command(options=ReadOptions(people=values.pop("max_people"), **given), **values)
 
     return with_options(
         wrapper,
@@ -55,9 +57,30 @@ def read_options(command: Command) -> Command:
         click.option("--axes", help="The input's axes, where they are not ours; see docs/formats.md."),
         click.option("--mirror", is_flag=True, help="The picture was mirrored."),
         click.option(
+            "--aspect", type=_aspect, metavar="W:H", help="The picture's shape, for MediaPipe CSVs."
+        ),
+        click.option(
+            "--max-people",
+            type=click.IntRange(1, 16),
+            default=1,
+            help="How many people to look for in a picture.",
+        ),
+        click.option(
             "--pose-model", type=click.Path(path_type=Path), help="MediaPipe's pose landmarker file."
         ),
     )
+
+
+def _aspect(text: str) -> float:
+    width, _, height = text.partition(":")
+    if not 0.05 * float(height or 1) < float(width) < 20 * float(height or 1):
+        raise ValueError("give the width and height, such as 16:9")
+    return float(width) / float(height or 1)
+
+
+def looking_for(options: ReadOptions, people: int) -> ReadOptions:
+    """Options that find at least this many people in a picture."""
+    return replace(options, people=max(options.people, people))
 
 
 def training_options(command: Command) -> Command:

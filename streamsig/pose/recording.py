@@ -9,10 +9,11 @@ import numpy as np
 
 from streamsig.errors import StreamsigError
 from streamsig.pose.clock import MAX_GAP, Clock, Tick
-from streamsig.pose.frame import MIN_CONFIDENCE, NONE, Frame, trusted
+from streamsig.pose.frame import MIN_CONFIDENCE, NONE, Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.mapping import joint_map
 from streamsig.pose.tracker import Tracker
+from streamsig.pose.trust import trusted
 
 
 @dataclass(frozen=True, slots=True)

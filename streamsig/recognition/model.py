@@ -51,6 +51,11 @@ class Model(msgspec.Struct, Generic[Clip, Stream], frozen=True, eq=False):
     def __repr__(self) -> str:
         return f"<streamsig {self.method} model of {', '.join(self.labels)}>"
 
+    @property
+    def people(self) -> int:
+        """How many take part in an action."""
+        return self.variants[0].body.people
+
     def variant_for(self, layout: Layout, dims: int) -> Variant[Clip, Stream]:
         for variant in self.variants:
             if (objection := variant.body.objection(layout, dims)) is None:

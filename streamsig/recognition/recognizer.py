@@ -11,10 +11,11 @@ import numpy as np
 
 from streamsig.errors import StreamsigError
 from streamsig.pose.clock import MAX_GAP, Clock, Tick
-from streamsig.pose.frame import MAX_PEOPLE, NONE, Frame, trusted
+from streamsig.pose.frame import MAX_PEOPLE, NONE, Frame
 from streamsig.pose.layouts import Layout, get_layout
 from streamsig.pose.mapping import joint_map
 from streamsig.pose.tracker import Tracker
+from streamsig.pose.trust import trusted
 from streamsig.recognition.actor import Actor
 from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Event, PersonState, Reason, State

@@ -35,11 +35,11 @@ def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndar
         return sorted({max(round(value * rate), 1) for value in seconds})
 
     settings = DecoderSettings(
-        smoothing=0.3 ** (15 / rate),
-        start=P("start", 0.6),
-        hold=steps(0.13)[0],
-        end=0.25,
-        release=steps(0.13)[0],
+        smoothing=P("smooth", 0.4) ** (15 / rate),
+        start=P("start", 0.8),
+        hold=steps(P("hold", 0.2))[0],
+        end=P("end", 0.2),
+        release=steps(P("release", 0.2))[0],
         rest=0,
         lead=np.zeros(labels),
         lag=np.zeros(labels),

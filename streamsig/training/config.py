@@ -46,6 +46,10 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         values = msgspec.to_builtins(self)
         return _validate({**values, **{name: values[name] | keys for name, keys in tables.items()}}, "config")
 
+    def for_people(self, asked: int | None, in_data: int) -> "Config":
+        """With the number of people that the user asked for, else that of the config or the data."""
+        return self.changed(body={"people": asked or max(self.body.people, in_data)})
+
     def in_use(self) -> dict[str, Any]:
         """The tables that its method reads."""
         values = msgspec.to_builtins(self)

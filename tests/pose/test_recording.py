@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from streamsig.errors import StreamsigError
-from streamsig.pose.frame import Frame, trusted
+from streamsig.pose.frame import Frame
 from streamsig.pose.recording import Recording, Span
+from streamsig.pose.trust import trusted
 from tests.figures import KINECT, STANDING, recording, swinging
 
 

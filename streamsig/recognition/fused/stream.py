@@ -37,6 +37,9 @@ class StreamReadout(msgspec.Struct, frozen=True, eq=False):
         self.embedding.check(body)
         self.network.check(self.embedding.size, labels + 1)
 
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        return self.network(self.embedding(features))
+
     def scorer(self, body: Body) -> "Scorer":
         return Scorer(self, body)
 
@@ -50,4 +53,4 @@ class Scorer:
         self._bank.reset(slot)
 
     def step(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        return self._readout.network(self._readout.embedding(self._bank.advance(slots, poses)))
+        return self._readout.probabilities(self._bank.advance(slots, poses))

@@ -46,6 +46,27 @@ class Limbs:
             )
         return result
 
+    def between(self, start: np.ndarray, end: np.ndarray, steps: int, rng: np.random.Generator) -> np.ndarray:
+        """A way from one pose to another. Bones keep their length, and limbs swing out on a random arc."""
+        share = ease(np.arange(1, steps + 1) / (steps + 1))[:, None]
+        poses = start + share[:, None] * (end - start)
+        outwards, forwards = rng.uniform(-0.3, 1), rng.uniform(-0.1, 1)
+        for chain in self.chains:
+            arc = np.array([outwards * np.sign(self.body.rest[chain[0], 0]), 0, -forwards])[: self.body.dims]
+            for joint in chain:
+                parent = self.parents[joint]
+                first, last = start[joint] - start[parent], end[joint] - end[parent]
+                lengths = np.linalg.norm([first, last], axis=1)
+                bone = first + share * (last - first)
+                bone += (
+                    share * (1 - share) * arc * (np.linalg.norm(last - first) ** 2 / (lengths.sum() + 1e-6))
+                )
+                stretch = (lengths[0] + share * (lengths[1] - lengths[0])) / (
+                    np.linalg.norm(bone, axis=1)[:, None] + 1e-6
+                )
+                poses[:, joint] = poses[:, parent] + bone * (stretch if self.body.dims == 3 else 1)
+        return poses
+
     def restyled(self, poses: np.ndarray, rng: np.random.Generator, angle: float) -> np.ndarray:
         """The same motion with every limb held a little differently."""
         for chain in self.chains:

@@ -7,7 +7,7 @@ import numpy as np
 from streamsig.pose.recording import Span
 from streamsig.training.rehearsal.everyday import Limbs, Lookalikes, gesticulate, spoil
 from streamsig.training.rehearsal.takes import Take, native_poses, prepare_take
-from streamsig.training.rehearsal.variation import ease, leg_joints, mirrored, observed, retimed
+from streamsig.training.rehearsal.variation import leg_joints, mirrored, observed, retimed
 from streamsig.training.task import UNSURE, Episode, Task
 from streamsig.training.tuning import P
 
@@ -19,7 +19,8 @@ MAX_EXAMPLES = 300
 class _Script:
     """An episode being written, piece by piece."""
 
-    def __init__(self, task: Task, lookalikes: Lookalikes, rng: np.random.Generator) -> None:
+    def __init__(self, task: Task, limbs: Limbs, lookalikes: Lookalikes, rng: np.random.Generator) -> None:
+        self._limbs = limbs
         self._task, self._lookalikes, self._rng = task, lookalikes, rng
         self._none, self._rate = len(task.labels), task.body.rate
         self._poses: list[np.ndarray] = []
@@ -51,11 +52,11 @@ class _Script:
         sure = (
             0.2 * self._rate
             if take.held
-            else min(P("sure", 0.4) * natural_steps, P("latest", 0.9) * self._rate)
+            else min(P("sure", 0.55) * natural_steps, P("latest", 1.1) * self._rate)
         )
         targets[: round(sure)] = UNSURE
         if not take.held:
-            targets[: round(P("edge", 0.5) * sure)] = self._none
+            targets[: round(P("edge", 0.7) * sure)] = self._none
             targets[len(poses) - round(min(P("tail", 0.1) * natural_steps, 0.2 * self._rate)) :] = UNSURE
         self._append(poses, targets)
 
@@ -69,9 +70,13 @@ class _Script:
             return
         last = self._poses[-1][-1]
         distance = np.linalg.norm(pose[:-1] - last[:-1], axis=1).max()
-        steps = round(np.sqrt(distance) * self._rng.uniform(0.4, 0.9) * self._rate) if distance > 0.05 else 0
-        blend = last + ease(np.arange(1, steps + 1) / (steps + 1))[:, None, None] * (pose - last)
-        unsure = arriving or (distance > 0.3 and blend in self._lookalikes)
+        steps = (
+            round(np.sqrt(distance) * self._rng.uniform(0.4, P("slow", 1.2)) * self._rate)
+            if distance > 0.05
+            else 0
+        )
+        blend = self._limbs.between(last, pose, steps, self._rng)
+        unsure = arriving or (distance > 0.3 and P("blendlook", 1) and blend in self._lookalikes)
         self._append(blend, UNSURE if unsure else self._none) if steps else None
 
     def _append(self, poses: np.ndarray, targets: int | np.ndarray) -> None:
@@ -98,7 +103,7 @@ def spliced_episodes(
     for fold in sorted({take.fold for take in performances}):
         mine = [take for take in performances if take.fold == fold]
         for first in range(0, len(mine), PER_EPISODE):
-            script, cast = _Script(task, lookalikes, rng), mine[first : first + PER_EPISODE]
+            script, cast = _Script(task, limbs, lookalikes, rng), mine[first : first + PER_EPISODE]
             for take in cast:
                 if mirror and task.twins[take.label] >= 0 and rng.random() < 0.5:
                     take = replace(take, poses=mirrored(body, take.poses), label=task.twins[take.label])
@@ -115,7 +120,7 @@ def spliced_episodes(
             episodes.append(script.episode(fold, legs if seated else None))
 
     for index in range(P("idle", 24)):
-        script = _Script(task, lookalikes, rng)
+        script = _Script(task, limbs, lookalikes, rng)
         pose = resting[rng.integers(len(resting))]
         script.pause(rng.uniform(1, 3), pose)
         for _ in range(3):
@@ -126,7 +131,7 @@ def spliced_episodes(
         episode = script.episode(index % 4, legs if legs.any() and index % 5 == 0 else None)
         episodes.append(replace(episode, judged=False))
         if frozen[None] not in lookalikes or not any(take.held for take in takes):
-            script = _Script(task, lookalikes, rng)
+            script = _Script(task, limbs, lookalikes, rng)
             script.pause(1.5, frozen)
             episodes.append(replace(script.episode(index % 4, None), judged=False))
     return episodes
@@ -147,11 +152,12 @@ def _act(script: _Script, take: Take, limbs: Limbs, rest: np.ndarray, rng: np.ra
         anchor = poses[:1] if rng.random() < 0.5 else poses.mean(axis=0)
         poses = anchor + np.exp(P("amp", 0.1) * rng.normal()) * (poses - anchor)
         poses = limbs.restyled(poses, rng, P("style", 0.1))
-        script.pause(pause, rest if take.held else poses[0])
+        script.pause(pause, rest if take.held or rng.random() < P("approach", 0.5) else poses[0])
         script.perform(take, poses, round(share * len(poses)))
         pause = rng.uniform(0.15, 0.5)
-    if not take.held:
-        script.pause(rng.uniform(0.1, 1.0))
+    if not take.held and rng.random() < P("stay", 0.5):
+        script.pause(rng.uniform(0.1, P("staylong", 2.0)))
+    script.pause(rng.uniform(0.1, 0.6), rest)
 
 
 def _takes(task: Task, rng: np.random.Generator) -> list[Take]:
@@ -182,7 +188,10 @@ def _resting_poses(
     task: Task, takes: list[Take], recorded: list[Episode], lookalikes: Lookalikes, rng: np.random.Generator
 ) -> list[np.ndarray]:
     """Poses in which nothing is going on: where motions begin, and what streams call `none`."""
-    poses = [take.poses[0] for take in takes if not take.held]
+    poses = [take.poses[end] for take in takes if not take.held for end in (0, -1)]
+    if poses:  # the half nearest to the middle one, since takes may be cut in mid-motion
+        distances = np.linalg.norm(np.array(poses)[:, :-1] - np.median(poses[::2], axis=0)[:-1], axis=(1, 2))
+        poses = [poses[index] for index in np.argsort(distances)[: len(poses) // 3 + 1]]
     for episode in recorded[:MAX_EXAMPLES]:
         if len(idle := np.flatnonzero(episode.targets == len(task.labels))):
             poses += list(episode.poses[rng.choice(idle, 3)])

@@ -14,6 +14,7 @@ STILL = 0.25
 """A take whose joints all stay within this many body radii of their mean holds a pose."""
 ACTIVE_SHARE = 0.2
 """Of a take's top speed. Slower motion at either end is stillness."""
+ARRIVAL_SECONDS = 0.8
 LONGEST_SECONDS = 20
 
 
@@ -51,7 +52,12 @@ def prepare_take(body: Body, clip: Recording, label: int, fold: int) -> Take:
     poses = native_poses(body, clip)
     if (active := active_steps(poses, body.rate)) is None:
         return Take(poses, label, fold, held=True, loop=(0, len(poses) - 1))
-    return Take(poses[active], label, fold, held=False, loop=_loop(poses[active], body.rate))
+    stop = active.stop
+    reach = np.linalg.norm(poses[active, :-1] - poses[active.start, :-1], axis=2).max(axis=1)
+    if reach[-1] > 0.5 * reach.max():  # it ends somewhere else, and staying there is part of it
+        stop += round(P("arrival", ARRIVAL_SECONDS) * body.rate)
+    poses = poses[active.start : stop]
+    return Take(poses, label, fold, held=False, loop=_loop(poses, body.rate))
 
 
 def _loop(poses: np.ndarray, rate: float) -> tuple[int, int] | None:

@@ -1,0 +1,126 @@
+"""`streamsig detect`."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+
+from streamsig.capture.files import read_frames
+from streamsig.capture.labels import label_path, write_labels
+from streamsig.capture.names import printable
+from streamsig.capture.options import ReadOptions
+from streamsig.cli.options import (
+    json_option,
+    looking_for,
+    model_option,
+    print_json,
+    read_options,
+    sensitivity_option,
+    states_option,
+)
+from streamsig.compiling import announce_compiling
+from streamsig.errors import StreamsigError
+from streamsig.live.printing import describe
+from streamsig.pose.frame import Frame
+from streamsig.progress import progress
+from streamsig.recognition.messages import Event, State
+from streamsig.recognition.model import Model
+from streamsig.recognition.model_file import load
+from streamsig.recognition.recognizer import Recognizer
+
+log = logging.getLogger("streamsig")
+LABEL_SUFFIXES = {"csv": ".csv", "audacity": ".txt"}
+
+
+@click.command("detect")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@model_option
+@sensitivity_option
+@click.option(
+    "--write-labels",
+    "form",
+    type=click.Choice(list(LABEL_SUFFIXES)),
+    help="Write the events beside each file, to correct them and train again.",
+)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Write one file's events here: start,end,label CSV, or Audacity's labels for a .txt.",
+)
+@click.option("--force", is_flag=True, help="Overwrite label files.")
+@read_options
+@json_option
+@states_option
+def command(
+    files: tuple[str, ...],
+    model_path: Path | None,
+    sensitivity: float,
+    form: str | None,
+    output: Path | None,
+    force: bool,
+    options: ReadOptions,
+    as_json: bool,
+    states: bool,
+) -> None:
+    """Find the actions in untrimmed recordings or videos: what `live` gives when it drops no frame."""
+    targets = _label_files(files, form, output, force)
+    model = load(model_path)
+    for file, target in zip(files, targets, strict=True):
+        ended = []
+        with announce_compiling():
+            frames = read_frames(file, looking_for(options, model.people))
+            for message in _messages(model, progress(frames, f"Frames of {file}"), file, sensitivity, states):
+                if as_json:
+                    print_json(message.message() | {"file": file})
+                else:
+                    click.echo(printable(describe(message)))
+                if message.type == "end":
+                    ended.append(message)
+        if not ended:
+            log.info("%s: no action was found.", printable(file))
+        if target:
+            write_labels(target, ended)
+            log.info("Wrote %s.", printable(str(target)))
+
+
+def _label_files(
+    files: tuple[str, ...], form: str | None, output: Path | None, force: bool
+) -> list[Path | None]:
+    if output and (form or len(files) > 1):
+        raise StreamsigError("--output takes the events of one file. For several, give --write-labels alone.")
+    targets = [label_path(Path(file), LABEL_SUFFIXES[form]) if form else output for file in files]
+    written = [target.resolve() for target in targets if target]
+    for target in written:
+        if written.count(target) > 1 or target in {Path(file).resolve() for file in files}:
+            raise StreamsigError(f"{target} would be written over an input or twice. Choose another name.")
+        if target.exists() and not force:
+            raise StreamsigError(
+                f"{target} exists and may hold your corrections. Give --force to overwrite it."
+            )
+    return targets
+
+
+def _messages(
+    model: Model, frames: Iterable[Frame], file: str, sensitivity: float, states: bool
+) -> Iterator[Event | State]:
+    """Every start gets its end, also if the file turns out to be broken halfway."""
+    recognizer, state_seq, anybody = Recognizer(model, sensitivity=sensitivity), count(), False
+    try:
+        for frame in frames:
+            recognizer.stream, anybody = frame.stream, anybody or len(frame.points) > 0
+            try:
+                yield from recognizer.push_frame(frame)
+            except StreamsigError as error:
+                raise StreamsigError(f"{file}: {error}") from None
+            if states and recognizer.stepped:
+                yield replace(recognizer.state(), seq=next(state_seq))
+    except (StreamsigError, KeyboardInterrupt):
+        yield from recognizer.close()
+        raise
+    yield from recognizer.close()
+    if not anybody:
+        log.warning("%s: nobody is in view in any frame.", printable(file))

@@ -1,0 +1,70 @@
+"""`streamsig train`."""
+
+import logging
+import time
+from pathlib import Path
+
+import click
+
+from streamsig.capture.names import printable
+from streamsig.capture.options import ReadOptions
+from streamsig.cli.options import json_option, looking_for, print_json, read_options, training_options
+from streamsig.compiling import announce_compiling
+from streamsig.errors import StreamsigError
+from streamsig.recognition.model_file import save
+from streamsig.training.advice import advice
+from streamsig.training.config import load_config
+from streamsig.training.datasets import load_dataset
+from streamsig.training.task import RunOptions
+from streamsig.training.train import train
+from streamsig.training.workers import cluster
+
+log = logging.getLogger("streamsig")
+
+
+@click.command("train")
+@click.argument("paths", metavar="DATASET...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "-o", "--output", required=True, type=click.Path(path_type=Path, dir_okay=False), help="The model."
+)
+@training_options
+@read_options
+@json_option
+def command(
+    paths: tuple[Path, ...],
+    output: Path,
+    config_name: str | None,
+    people: int | None,
+    seed: int,
+    device: str,
+    backend: str,
+    scheduler: str | None,
+    options: ReadOptions,
+    as_json: bool,
+) -> None:
+    """Train a model on folders of takes, labelled recordings or public data sets."""
+    began = time.monotonic()
+    _check_output(output)
+    config = load_config(config_name or "default")
+    with announce_compiling(), cluster(scheduler):
+        datasets = [load_dataset(path, looking_for(options, people or config.body.people)) for path in paths]
+        config = config.for_people(people, max(dataset.people for dataset in datasets))
+        recordings = [recording for dataset in datasets for recording in dataset.recordings]
+        model = train(recordings, config, RunOptions(seed, device, backend))  # type: ignore[arg-type]
+    save(model, output)
+
+    if as_json:
+        print_json({"model": str(output), "labels": model.labels, **model.trained_on})
+    else:
+        examples = ", ".join(f"{label} ({count})" for label, count in model.trained_on["examples"].items())
+        click.echo(printable(f"Wrote {output} in {time.monotonic() - began:.0f} s. It knows {examples}."))
+    for line in advice(model):
+        (log.info if as_json else click.echo)(printable(line))
+
+
+def _check_output(output: Path) -> None:
+    """Before the work, not after it."""
+    if not output.parent.is_dir():
+        raise StreamsigError(f"Cannot write {output}: there is no folder {output.parent}.")
+    if output.exists() and output.suffix.lower() != ".ssm" and output.stat().st_size:
+        raise StreamsigError(f"{output} exists and is not a .ssm model, so it is kept. Choose another name.")

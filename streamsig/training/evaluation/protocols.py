@@ -89,7 +89,7 @@ def protocols_for(
     dataset: Dataset, folds: int = DEFAULT_FOLDS, group_by: str = "subject"
 ) -> dict[str, Protocol]:
     """Those of the public data set, if it is one, then those for any data. The first is the default."""
-    own = PUBLIC.get(dataset.kind, [])
+    own = PUBLIC.get(dataset.kind) or _stored_splits(dataset)
     grouped = Protocol(
         "grouped-folds",
         f"up to {folds} folds that keep each {group_by} whole",
@@ -128,3 +128,19 @@ def get_protocol(
 
 def usual_rule(dataset: Dataset) -> Rule:
     return next((protocol.rule for protocol in PUBLIC.get(dataset.kind, []) if protocol.rule), Overlap())
+
+
+def _stored_splits(dataset: Dataset) -> list[Protocol]:
+    """PYSKL's annotations name their sides as `xsub_train` and `xsub_val`, or `train1` and `test1`."""
+    tags = {tag for recording in dataset.recordings for tag in recording.tags}
+    sides = [
+        (tag, tag.replace("train", side))
+        for tag in sorted(tags)
+        if "train" in tag
+        for side in ("val", "test")
+    ]
+    return [
+        Protocol(test, f"{train} trains, {test} tests", partial(public.stored_split, train=train, test=test))
+        for train, test in sides
+        if test in tags
+    ]

@@ -77,6 +77,11 @@ def jhmdb_splits(recordings: Recordings) -> list[Fold]:
     ]
 
 
+def stored_split(recordings: Recordings, train: str, test: str) -> list[Fold]:
+    """An annotation file's own split, whose sides have become tags."""
+    return [Fold(test, [r for r in recordings if train in r.tags], [r for r in recordings if test in r.tags])]
+
+
 def mhad_cross_subject(recordings: Recordings) -> list[Fold]:
     return [hold_out("subjects 8 to 12", recordings, lambda r: number_of(r) not in MHAD_TRAINING_SUBJECTS)]
 

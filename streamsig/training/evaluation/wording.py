@@ -74,4 +74,4 @@ def fold_table(summary: Summary) -> Table:
 
 
 def _calibration(error: float | None) -> Figure:
-    return Figure("Calibration error", decimal(error), "gap between confidence and being right")
+    return Figure("Calibration error", decimal(error), "0 if confidence is exact")

@@ -83,6 +83,12 @@ def test_the_splits_of_ntu_and_mhad():
     assert subjects(folds_of(takes(people[:12], "mhad"))[0].test) == {"8", "9", "10", "11", "12"}
 
 
+def test_an_annotation_files_own_split_is_the_default():
+    train, test = takes("ab", xsub_train="yes").recordings, takes("c", xsub_val="yes").recordings
+    [fold] = folds_of(Dataset("pyskl", train + test))
+    assert (fold.name, tuple(fold.train), tuple(fold.test)) == ("xsub_val", train, test)
+
+
 def test_teaching_takes_the_first_long_recording_and_tests_only_after_the_lesson():
     def gesture(name, number, instants):
         spans = tuple(Span(3 * n + 1.8, 3 * n + 2.2, f"g{number}") for n in range(instants))
@@ -107,7 +113,7 @@ def test_teaching_takes_the_first_long_recording_and_tests_only_after_the_lesson
     ("name", "test_sizes"),
     [
         ("msr_action3d", {"cross-subject": [273], "subsets": [105, 112, 111]}),
-        ("nucla", {"cross-view": [464], "cross-view-no-twins": [369]}),
+        ("nucla", {"cross-view": [463], "cross-view-no-twins": [369]}),
         ("sbu", {"five-folds": [55, 52, 56, 54, 65]}),
         ("jhmdb", {"splits": [176, 176, 175]}),
         ("utkinect", {"cross-subject": [99, 100], "leave-one-out": [1] * 199, "streams": [10, 10]}),

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from streamsig.pose.frame import NONE, trusted
+from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording, Span
+from streamsig.pose.trust import trusted
 from streamsig.training.evaluation.outcomes import ClipOutcome, StreamOutcome
 from streamsig.training.matching import Detection
 

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from streamsig.capture.intake import Intake, Source
 from streamsig.capture.network.endpoints import FeedAddress
-from streamsig.compiling import announce_compiling
+from streamsig.compiling import announce_compiling, quick_kernel_loading
 from streamsig.errors import StreamsigError
 from streamsig.live.hub import Hub
 from streamsig.live.updates import Sink, Stats, Update
@@ -32,7 +32,7 @@ class Loop:
         self._stopping = False
         self._sources, self._sensitivity, self._engine = sources, sensitivity, Engine(model)
         self._error: Exception | None = None
-        with announce_compiling():
+        with announce_compiling(), quick_kernel_loading():
             self._warm_up()
 
     def start(self, sinks: Sequence[Sink], seconds: float | None = None) -> None:

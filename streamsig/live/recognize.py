@@ -32,8 +32,10 @@ def recognize(
     taking your time over an event loses no other. `settings` are those of `open_source`.
     """
     names = [source] if isinstance(source, str | int | os.PathLike) else source
-    sources = [find_source(name, **settings) for name in names]
-    loop = Loop(sources, model if isinstance(model, Model) else load(model), sensitivity)
+    model = model if isinstance(model, Model) else load(model)
+    loop = Loop(
+        [find_source(name, **{"people": model.people, **settings}) for name in names], model, sensitivity
+    )
     return _messages(loop, states, seconds)
 
 

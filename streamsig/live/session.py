@@ -49,6 +49,8 @@ def run_live(
     `options` and `speed` are for the sources that are given by name.
     """
     with ExitStack() as stack:
+        gc.disable()  # starting makes a great many objects and no garbage
+        stack.callback(gc.enable)
         link, writers = None, Writers()
         if outputs.publish:  # first of all, so that subscribers join during the slow imports below
             link = stack.enter_context(closing(Link(outputs.publish, outputs.keys, bind=True)))
@@ -57,7 +59,7 @@ def run_live(
         from streamsig.recognition.model_file import load
 
         model, options = load(model_path), options or ReadOptions()
-        options = replace(options, people=max(options.people, model.variants[0].body.people))
+        options = replace(options, people=max(options.people, model.people))
         found = [find_source(s, speed=speed, **asdict(options)) if isinstance(s, str) else s for s in sources]
         loop = Loop(found, model, sensitivity)
 
@@ -76,9 +78,8 @@ def run_live(
         view = _open_view(outputs, model.labels)
         if view:
             stack.callback(view.close)
-        # A full collection would stall the loop for as long as it takes to visit all that Numba has made.
-        gc.freeze()
-        stack.callback(gc.unfreeze)
+        gc.freeze()  # or a full collection would stall the loop while it visits all that Numba has made
+        gc.enable()
         scene = Scene()
         loop.start([*sinks, writers, *([scene] if view else [])], seconds)
         stack.callback(loop.stop)

@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import pytest
@@ -57,7 +58,7 @@ def test_after_a_pause_it_is_in_the_present_at_once(play):
 def test_a_slow_reader_gets_fewer_frames_and_no_long_holes(play):
     times = list(play(TIMES, work=lambda _: 0.05))
     assert times[-1] > 29.8
-    assert sorted(b - a for a, b in zip(times, times[1:], strict=False))[-2] < 0.2
+    assert sorted(b - a for a, b in itertools.pairwise(times))[-2] < 0.2
 
 
 def test_a_pacer_that_may_not_skip_carries_on_from_where_it_is(play):

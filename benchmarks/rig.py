@@ -1,0 +1,75 @@
+"""What the live benchmarks share: a small model, and the live path on a clock that they wind on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from streamsig.capture.network.endpoints import FeedAddress
+from streamsig.capture.network.feed import Feed
+from streamsig.capture.network.keys import Keys
+from streamsig.capture.network.link import Link
+from streamsig.capture.network.pose_message import encode
+from streamsig.capture.performer import take
+from streamsig.live.hub import Hub
+from streamsig.live.publisher import publish
+from streamsig.live.scene import Scene
+from streamsig.live.updates import Stats
+from streamsig.pose.frame import Frame
+from streamsig.recognition.engine import Engine
+from streamsig.recognition.messages import Event
+from streamsig.recognition.model import Model
+from streamsig.training.config import Config
+from streamsig.training.train import train
+
+ANY_PORT = "tcp://127.0.0.1:*"
+SMALL = Config().changed(fused={"pairs": 24, "atoms": 16, "clip_size": 16, "stream_size": 48, "hidden": 32})
+
+
+def taught(config: Config = SMALL) -> Model:
+    """A model of the synthetic performer's wave, clap and punch."""
+    return train([take(label, seed) for label in ("wave", "clap", "punch") for seed in range(3)], config)
+
+
+def timeless(frames: Iterable[Frame]) -> list[bytes]:
+    """Pose messages with `%a` for the time, so that they can be sent again and again at little cost."""
+    return [encode(replace(frame, time=0)).replace(b'"time":0.0', b'"time":%a') for frame in frames]
+
+
+class Rig:
+    """Real sockets into a feed and out of a publisher, and between them a hub whose clock is `now`."""
+
+    def __init__(self, model: Model) -> None:
+        self.now = 0.0
+        self.stats: Stats | None = None
+        self._feed = Feed(FeedAddress(ANY_PORT, bind=True))
+        self._sender = Link(self._feed.link.endpoint, Keys(), bind=False)
+        self._publisher = Link(ANY_PORT, Keys(), bind=True)
+        self._stalled = Link(self._publisher.endpoint, Keys(), bind=False, topics=[""])  # it never reads
+        self._hub, self._scene = Hub(Engine(model), clock=lambda: self.now), Scene()
+        while not self._feed.link.socket.poll(10):
+            self._sender.send(b"pose/", b"")
+        while self._feed.link.socket.poll(300) or self._feed.behind:
+            self._feed.take()
+
+    def step(self, now: float, messages: Sequence[Sequence[bytes]]) -> list[Event]:
+        """Send messages whose topics begin with `pose/`, wait until all are dealt with, give the events."""
+        self.now, waiting, events = now, len(messages), []
+        for parts in messages:
+            self._sender.socket.send_multipart(parts)
+        while True:
+            if waiting and not self._feed.behind and not self._feed.link.socket.poll(30_000):
+                raise TimeoutError("a message never came")
+            deliveries = self._feed.take()
+            waiting -= sum(1 + delivery.dropped for delivery in deliveries)
+            for news in self._hub.receive(deliveries):
+                publish(self._publisher, news)
+                self._scene(news)
+                if isinstance(news, Stats):
+                    self.stats = news
+                else:
+                    events += news.events
+            if not waiting:
+                return events
+
+    def close(self) -> None:
+        for link in (self._sender, self._feed.link, self._stalled, self._publisher):
+            link.close()

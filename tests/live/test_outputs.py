@@ -1,0 +1,198 @@
+"""OSC, event files, recordings, the terminal view, and the threads that keep them from the loop."""
+
+import csv
+import errno
+import io
+import json
+import socket
+import threading
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+from pythonosc.osc_message import OscMessage
+from rich.console import Console
+
+from streamsig.capture.files import read_frames
+from streamsig.errors import StreamsigError
+from streamsig.live.background import Background
+from streamsig.live.event_log import EventLog
+from streamsig.live.osc import OscSender
+from streamsig.live.recorder import Recorder
+from streamsig.live.scene import Scene
+from streamsig.live.terminal import table_of
+from streamsig.live.updates import Update
+from streamsig.pose.frame import Frame
+from streamsig.pose.layouts import get_layout
+from streamsig.recognition.messages import Event, PersonState, State
+
+ODD_LABELS = ["<b>x</b>", "=1+1", "../up", "grüßen", "挥手", "拍手", "[red]x", "a b", "a_b", "*?{#,}"]
+START = Event(
+    type="start", id=0, stream="cam0", person=3, time=1.8e9, label="wave", confidence=0.75, start=1.8e9
+)
+END = replace(START, type="end", time=1.8e9 + 2, end=1.8e9 + 1.5, reason="finished")
+
+
+def frame(time=0.0, layout="kinect20"):
+    layout = get_layout(layout)
+    return Frame(time, layout, np.random.default_rng(0).normal(size=(1, len(layout), 3)), ids=(0,))
+
+
+def state(doing, labels=("wave",)):
+    scores = dict.fromkeys([*labels, "none"], 0.5)
+    people = [
+        PersonState(person=person, label=label, id=None, scores=scores) for person, label in doing.items()
+    ]
+    return State(stream="cam0", time=1.8e9, people=people)
+
+
+@pytest.fixture
+def osc(closed):
+    """Gives a function from an update to the OSC messages that it causes."""
+    receiver = closed(socket.socket(type=socket.SOCK_DGRAM))
+    receiver.bind(("127.0.0.1", 0))
+    receiver.settimeout(0.05)
+
+    def connect(labels):
+        sender = closed(OscSender(f"127.0.0.1:{receiver.getsockname()[1]}", labels))
+
+        def send(update):
+            sender.send(update)
+            heard = {}
+            with suppress(TimeoutError):
+                while message := OscMessage(receiver.recv(4096)):
+                    heard[message.address] = message.params
+            return heard
+
+        return send
+
+    return connect
+
+
+def test_osc_has_events_and_channels_and_no_absolute_time(osc):
+    assert osc(["wave"])(Update("cam0", events=[START, END], state=state({3: "wave"}))) == {
+        "/streamsig/start": ["cam0", 3, "wave", 0.75],
+        "/streamsig/end": ["cam0", 3, "wave", 0.75, 1.5],
+        "/streamsig/cam0/0/present": [1],
+        "/streamsig/cam0/0/wave/score": [0.5],
+        "/streamsig/cam0/0/wave/active": [1],
+    }
+
+
+def test_osc_slots_stay_with_their_person_are_cleared_and_reused(osc):
+    send = osc(["wave"])
+
+    def slots(update):
+        heard = send(update)
+        return [
+            heard[f"/streamsig/cam0/{slot}/{what}"][0]
+            for slot in (0, 1)
+            for what in ("present", "wave/active")
+        ]
+
+    assert slots(Update("cam0", state=state({5: "wave", 8: "none"}))) == [1, 1, 1, 0]
+    assert slots(Update("cam0", state=state({8: "wave"}))) == [0, 0, 1, 1]
+    assert slots(Update("cam0", state=state({8: "wave", 9: "none"}))) == [1, 0, 1, 1]
+    assert slots(Update("cam0", gone=True)) == [0, 0, 0, 0]
+
+
+def test_odd_names_stay_text_in_osc_and_get_safe_addresses_of_their_own(osc):
+    event = replace(START, label="挥手", stream="hall #1")
+    heard = osc(ODD_LABELS)(Update("hall #1", events=[event], state=state({0: "挥手"}, ODD_LABELS)))
+    assert heard.pop("/streamsig/start")[::2] == ["hall #1", "挥手"]
+    assert len(heard) == 1 + 2 * len(ODD_LABELS)
+    assert all(address.isascii() and not set(address) & set(" #*,?[]{}") for address in heard)
+    assert {address.count("/") for address in heard} == {4, 5}
+
+
+@pytest.mark.parametrize("target", ["9000", "127.0.0.1", "127.0.0.1:0", "127.0.0.1:70000"])
+def test_a_bad_osc_target_is_refused(target):
+    with pytest.raises(StreamsigError, match="HOST:PORT"):
+        OscSender(target, ["wave"])
+
+
+def write_events(path, events):
+    log = EventLog(path)
+    for event in events:
+        log.write(event)
+    log.close()
+    return path.read_text(encoding="utf-8")
+
+
+def test_event_files_are_added_to_even_after_a_crash(tmp_path):
+    path = tmp_path / "events.jsonl"
+    path.write_text(write_events(path, [START]) + '{"v": 1, "ru')
+    first, _, last = write_events(path, [END]).splitlines()
+    assert [json.loads(first), json.loads(last)] == [START.message(), END.message()]
+
+
+def test_odd_labels_stay_text_in_a_csv_of_events(tmp_path):
+    write_events(path := tmp_path / "events.csv", [replace(START, stream="@cam", start=-1.0)])
+    first, *rows = csv.DictReader(
+        io.StringIO(write_events(path, [replace(END, label=it) for it in ODD_LABELS]))
+    )
+    assert (first["stream"], first["start"], first["end"]) == ("'@cam", "-1.0", "")
+    assert [row["label"] for row in rows] == [label.replace("=", "'=") for label in ODD_LABELS]
+
+
+@pytest.mark.parametrize("name", ["poses.csv", "model.ssm"])
+def test_another_kind_of_file_is_left_alone(tmp_path, name):
+    (path := tmp_path / name).write_text("time,pelvis_x\n")
+    with pytest.raises(StreamsigError, match="something other than events"):
+        EventLog(path)
+    assert path.read_text() == "time,pelvis_x\n"
+
+
+def test_recordings_stay_in_their_folder_and_overwrite_nothing(tmp_path):
+    (tmp_path / "cam0.csv").write_text("mine")
+    recorder = Recorder(tmp_path)
+    for stream in ("cam0", "..", "..\\up", "挥" * 100):
+        recorder.write(Update(stream, frame()))
+    recorder.write(Update("cam0", frame(1.0, "coco17")))
+    assert len(list(tmp_path.glob("*.csv"))) == 6
+    assert (tmp_path / "cam0.csv").read_text() == "mine"
+    # Each frame is on its way to the disk as soon as it is written.
+    assert [next(read_frames(tmp_path / f"cam0-{n}.csv")).layout.name for n in (2, 3)] == [
+        "kinect20",
+        "coco17",
+    ]
+    recorder.close()
+
+
+def test_the_terminal_shows_label_and_confidence_as_plain_text():
+    scene, console, label = Scene(), Console(file=io.StringIO(), width=100), "[red]挥手\x1b[2J"
+    scene(Update("[b]cam", frame(), [3], [START], state({3: label}, [label])))
+    scene(Update("[b]cam", events=[END]))
+    console.print(table_of(scene.panels()))
+    row = console.file.getvalue().splitlines()[1]
+    assert all(text in row for text in ("[b]cam", "person 3", "[red]挥手\\x1b[2J", "50%", "wave"))
+    scene(Update("[b]cam", gone=True))
+    assert not scene.panels()
+
+
+def test_a_slow_output_loses_the_least_important_and_says_so(caplog):
+    go, written = threading.Event(), []
+    thread = Background("the disk", lambda item: go.wait() and written.append(item), limit=10, patience=0.05)
+    for number in range(1000):
+        thread.put(number)
+    thread.put("event", vital=True)
+    thread.close()
+    assert not thread.wait(hurried=lambda: True)
+    go.set()
+    assert thread.wait(hurried=lambda: False)
+    assert written[-1] == "event"
+    assert len(written) <= 12
+    assert caplog.messages == ["Writing to the disk is too slow, and some of it is left out."]
+
+
+def test_a_full_disk_is_reported_and_the_file_is_closed(caplog):
+    def fail(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    thread = Background("poses", fail, (finished := threading.Event()).set)
+    thread.put("frame")
+    assert thread.wait(hurried=lambda: False)
+    assert finished.is_set()
+    assert isinstance(thread.error, StreamsigError)
+    assert "Cannot write to poses: No space left on device. Recognition goes on" in caplog.text

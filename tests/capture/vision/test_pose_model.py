@@ -67,7 +67,7 @@ def test_the_option_comes_before_the_variable_and_that_before_the_cache(host, mo
     monkeypatch.setenv("STREAMSIG_POSE_MODEL", str(tmp_path / "a"))
     assert find_pose_model() == tmp_path / "a"
     assert find_pose_model(tmp_path / "b") == tmp_path / "b"
-    with pytest.raises(StreamsigError, match="c is not a file. Correct --pose-model"):
+    with pytest.raises(StreamsigError, match=r"c is not a file\. Correct --pose-model"):
         find_pose_model(tmp_path / "c")
 
 

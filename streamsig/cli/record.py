@@ -1,0 +1,133 @@
+"""`streamsig record`."""
+
+import logging
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.sources import open_source
+from streamsig.cli.options import read_options
+from streamsig.errors import StreamsigError
+from streamsig.live.teaching.folder import TakeFolder, parse_labels
+from streamsig.live.teaching.keyboard import is_attended
+from streamsig.live.teaching.lesson import Lesson, plan_takes
+from streamsig.live.teaching.session import run_lesson
+from streamsig.live.window import open_screen
+
+log = logging.getLogger("streamsig")
+REVIEW_SECONDS = 3.0
+MAX_SECONDS = 600
+# What `live` must be told as well, to read the same source.
+_SOURCE_OPTIONS = (
+    "format layout fps axes mirror pose_model people max_people streams bind key allow server_key insecure"
+)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--labels", required=True, metavar="A,B,C", help="The actions to record.")
+@click.option("--source", default="webcam", show_default=True, help="A camera, video, recording or feed.")
+@click.option("--takes", type=click.IntRange(1, 1000), default=3, show_default=True, help="For each label.")
+@click.option(
+    "--seconds", type=click.FloatRange(0.2, MAX_SECONDS), default=3.0, show_default=True, help="Of a take."
+)
+@click.option(
+    "--countdown", type=click.FloatRange(0, 60), default=3.0, show_default=True, help="Before a take."
+)
+@click.option(
+    "--rest", type=click.FloatRange(0, MAX_SECONDS), default=8.0, show_default=True, help="Of the rest take."
+)
+@click.option("--subject", help="Who performs. Their takes go into a folder of this name.")
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="Train this model afterwards, unasked.")
+@click.option("--no-window", is_flag=True, help="Prompt in the terminal only.")
+@click.option(
+    "--speed", type=click.FloatRange(0, min_open=True), default=1.0, help="Times a file's own pace."
+)
+@click.option("--stream", "streams", metavar="NAME", multiple=True, help="Which of a feed's streams.")
+@click.option("--bind", is_flag=True, help="Bind the feed, for its sender to connect to.")
+@click.option("--key", help="Your secret key, for a feed.")
+@click.option("--allow", multiple=True, help="With --bind, a public key that may connect.")
+@click.option("--server-key", help="The public key of the feed's sender.")
+@click.option("--insecure", is_flag=True, help="Bind beyond loopback without keys, open to anyone.")
+@read_options
+def command(
+    folder: Path,
+    labels: str,
+    source: str,
+    takes: int,
+    seconds: float,
+    countdown: float,
+    rest: float,
+    subject: str | None,
+    output: str | None,
+    no_window: bool,
+    options: ReadOptions,
+    **reading: Any,
+) -> None:
+    """Record prompted takes into the data set FOLDER. What is in it already is kept."""
+    actions = parse_labels(labels)
+    frames = open_source(source, **reading, **asdict(options))
+    destination, screen = TakeFolder(folder, actions, subject), None if no_window else open_screen()
+    attended = screen is not None or is_attended()
+    plan = plan_takes(actions, takes, seconds, rest)
+    lesson = Lesson(plan, destination, countdown, REVIEW_SECONDS if attended else 0)
+    length = sum(countdown + take.seconds for take in plan)
+    log.info("%d takes, about %.0f s. %s", len(plan), length, "r redoes the last take; q stops." * attended)
+    try:
+        stopped = run_lesson(lesson, frames, screen)
+    finally:
+        saved = sum(take.path is not None for take in plan)
+        log.info("Saved %d of %d takes in %s.", saved, len(plan), folder)
+    if saved < len(plan) and not stopped:
+        advice = (
+            f"The takes need {length:.0f} s with someone in view; see --takes, --seconds and --countdown."
+        )
+        if not saved:
+            raise StreamsigError(f"{source} ended before the first take was whole. {advice}")
+        log.warning("%s ended early. %s", source, advice)
+    if saved:
+        _offer(folder, output, source, interrupted=stopped and saved < len(plan))
+
+
+def _offer(folder: Path, output: str | None, source: str, interrupted: bool) -> None:
+    """Train and go live if the person wants to; otherwise say how to do it later."""
+    model = output or f"{folder.resolve() if folder.name in ('', '..') else folder}.ssm"
+    train = ["train", _as_argument(folder), "-o", model]
+    live = ["live", _as_argument(source), "--model", model, *_given("no_window", *_SOURCE_OPTIONS.split())]
+    asking = is_attended() and not interrupted
+    replaces = " It replaces the one that is there." * Path(model).exists()
+    if (output and not interrupted) or (
+        asking and click.confirm(f"Train the model {model} now?{replaces}", True, err=True)
+    ):
+        _run(train)
+    else:
+        log.info("To train:   %s", shlex.join(["streamsig", *train]))
+        asking = False
+    if asking and click.confirm("Go live with it?", True, err=True):
+        _run(live)
+    else:
+        log.info("To go live: %s", shlex.join(["streamsig", *live]))
+
+
+def _as_argument(path: Path | str) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)
+
+
+def _given(*names: str) -> list[str]:
+    """Those of these options that the user gave, as they would be typed."""
+    context, words = click.get_current_context(), []
+    for option in context.command.params:
+        if option.name in names and context.get_parameter_source(option.name) is ParameterSource.COMMANDLINE:
+            value = context.params[option.name]
+            for one in value if isinstance(value, tuple) else [value]:
+                words += [option.opts[0]] if one is True else [f"{option.opts[0]}={one}"]
+    return words
+
+
+def _run(arguments: list[str]) -> None:
+    click.get_current_context().find_root().command.main(arguments, "streamsig", standalone_mode=False)

@@ -1,0 +1,1 @@
+"""Recording prompted takes into a data set."""

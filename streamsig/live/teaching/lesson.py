@@ -1,0 +1,150 @@
+"""The course of a recording session. It runs on the source's clock, so any source can drive it."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+from pathlib import Path
+
+from streamsig.capture.names import printable
+from streamsig.live.teaching.folder import TakeFolder
+from streamsig.live.teaching.visibility import BODY, out_of_view
+from streamsig.pose.clock import Clock, Tick
+from streamsig.pose.frame import NONE, Frame
+
+log = logging.getLogger("streamsig")
+MIN_SHARE_PRESENT = 0.8
+MIN_SHARE_SEEN = 0.25
+PATIENCE_SECONDS = 2.0
+NOBODY = "Nobody is in view. Face the sensor, with your head, shoulders and hands showing."
+
+
+@dataclass
+class Take:
+    label: str
+    title: str
+    seconds: float
+    path: Path | None = None
+    """Where it has been saved."""
+
+    @property
+    def advice(self) -> str:
+        if self.label == NONE:
+            return "Do none of the gestures: shift about, look around, touch your face."
+        return "Start at rest, do it once, and come back to rest."
+
+
+def plan_takes(labels: Sequence[str], takes: int, seconds: float, rest: float) -> list[Take]:
+    plan = [
+        Take(label, f"{label}, take {n + 1} of {takes}", seconds) for label in labels for n in range(takes)
+    ]
+    return [*plan, Take(NONE, "rest", rest)] if rest else plan
+
+
+class Lesson:
+    """Counts down, records and saves each take. After the last, `review` seconds remain to redo it."""
+
+    def __init__(self, takes: list[Take], folder: TakeFolder, countdown: float, review: float = 0) -> None:
+        self.takes, self.index = takes, 0
+        self.recording = False
+        self.hidden: tuple[str, ...] = ()
+        """What is out of view just now."""
+        self.note = ""
+        """The latest news, for a window."""
+        self._folder, self._countdown, self._review = folder, countdown, review
+        self._clock = Clock()
+        self._elapsed = self._alone = 0.0
+        self._frames: list[Frame] = []
+        self._unseen: Counter[str] = Counter()
+        self._mentioned_legs = False
+
+    @property
+    def take(self) -> Take | None:
+        return self.takes[self.index] if self.index < len(self.takes) else None
+
+    @property
+    def remaining(self) -> float:
+        """Seconds left of the countdown, the take or the review."""
+        length = (
+            self._review if self.take is None else self.take.seconds if self.recording else self._countdown
+        )
+        return max(length - self._elapsed - 1e-6, 0)
+
+    @property
+    def finished(self) -> bool:
+        return self.take is None and not self.remaining
+
+    def begin(self) -> None:
+        """Start the countdown of the current take."""
+        self.recording, self._elapsed, self._frames, self._unseen = False, 0.0, [], Counter()
+        if self.take:
+            log.info("Next: %s. %s", printable(self.take.title), self.take.advice)
+
+    def redo(self) -> None:
+        """Start the running take afresh, or else the one before. That stays on disk until it is replaced."""
+        self.index = self.index if self.recording else max(self.index - 1, 0)
+        self.note = "Once more."
+        self.begin()
+
+    def push(self, frame: Frame) -> None:
+        earlier, tick = self._clock.now, self._clock.tick(frame.time)
+        if tick is Tick.SKIP:
+            return
+        if tick is Tick.BREAK and self.recording:
+            self._repeat("The source paused or its clock jumped")
+        step = frame.time - earlier if tick is Tick.NEXT and earlier is not None else 0.0
+        shown, self.hidden = ceil(self.remaining) if self._elapsed else None, out_of_view(frame)
+        self._elapsed += step
+        if self.take is None:
+            return
+        if not self.recording:
+            self._count_down(self.take, step, shown)
+        if self.recording:
+            self._frames.append(replace(frame, labels=None, image=None, pixels=None))
+            self._unseen.update(self.hidden)
+            if not self.remaining:
+                self._finish(self.take)
+
+    def _count_down(self, take: Take, step: float, shown: int | None) -> None:
+        if BODY in self.hidden:
+            if self._alone <= PATIENCE_SECONDS < self._alone + step:
+                log.warning(NOBODY)
+            self._elapsed, self._alone = self._elapsed - step, self._alone + step
+            return
+        self._alone = 0.0
+        if not self.remaining:
+            self.recording, self._elapsed = True, 0.0
+            log.info("  Go: %s", printable(take.title))
+        elif self._elapsed and ceil(self.remaining) != shown:
+            log.info("  %d", ceil(self.remaining))
+
+    def _finish(self, take: Take) -> None:
+        seen = {part: 1 - count / len(self._frames) for part, count in self._unseen.items()}
+        if seen.pop(BODY, 1) < MIN_SHARE_PRESENT:
+            self._repeat("You were out of view")
+            return
+        start = self._frames[0].time
+        frames = [replace(frame, time=round(frame.time - start, 6)) for frame in self._frames]
+        take.path = self._folder.save(take.label, frames, replacing=take.path)
+        self.note = f"Saved {take.title}."
+        log.info("  Saved %s", printable(str(take.path)))
+        self._warn([part for part, share in seen.items() if share < MIN_SHARE_SEEN], take)
+        while self.take and self.take.path:
+            self.index += 1
+        self.begin()
+
+    def _warn(self, parts: list[str], take: Take) -> None:
+        if "legs" in parts and not self._mentioned_legs:
+            self._mentioned_legs = True
+            log.warning("  Your legs are out of view. That is fine for gestures of the arms and head.")
+        if (parts := [part for part in parts if part != "legs"]) and take.label != NONE:
+            self.note = (
+                f"Out of view in that take: {' and '.join(parts)}. If that matters, step back and redo it."
+            )
+            log.warning("  %s", self.note)
+
+    def _repeat(self, why: str) -> None:
+        self.note = f"{why}, so that take is repeated."
+        log.warning("  %s", self.note)
+        self.begin()

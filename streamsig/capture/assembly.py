@@ -165,4 +165,4 @@ def _labelled(frames: Iterable[Frame], spans: Iterable[Span]) -> Iterator[Frame]
             begun.append(waiting.pop())
         while begun and begun[-1].end < frame.time - 1e-6:
             begun.pop()
-        yield replace(frame, labels=(begun[-1].label if begun else NONE,) * len(frame.points))
+        yield replace(frame, labels=(begun[-1].label if begun else NONE,) * len(frame.points) or None)

@@ -32,7 +32,7 @@ _COLUMNS = {
     "media": "mediafile(name|path)?",
     "subject": "subject",
 }
-_TIME = re.compile(r"-?\d[\d:]*([.,]\d*)?")
+_TIME = re.compile(r"-?\d[\d:]*([.,]\d*)?([eE][-+]?\d+)?")
 
 
 def label_path(recording: Path, suffix: str = ".csv") -> Path:
@@ -94,15 +94,13 @@ def read_labels(path: Path, recording: str = "") -> tuple[Span, ...]:
         return ()
     columns = _columns(table.first.cells)
     if _is_header(table.first.cells):
-        rows = _own_rows(
-            table, list(table.full_rows(len(filled(table.first.cells)), range(2, 1000))), columns, recording
-        )
+        rows = list(table.full_rows(width := len(filled(table.first.cells)), range(2, width)))
     else:  # Audacity puts a label's frequencies on a line that starts with a backslash
         columns = {"start": 0, "end": 1, "label": 2}
         rows = [
             Row(line, [*cells, "", ""]) for line, cells in table.rows(with_first=True) if cells[0] != "\\"
         ]
-    rows = [row for row in rows if _label(row, columns) != NONE]
+    rows = _own_rows(table, [row for row in rows if _label(row, columns) != NONE], columns, recording)
     table.learn_decimal_mark(
         [row.cells[columns[key]] for row in rows for key in ("start", "end") if key in columns]
     )
@@ -124,17 +122,20 @@ def _is_header(cells: list[str]) -> bool:
 
 def _is_first_row(cells: list[str]) -> bool:
     given = filled(cells)
-    return (len(given) == 3 and all(_TIME.fullmatch(cell) for cell in given[:2])) or _is_header(cells)
+    return (len(given) == 3 and any(_TIME.fullmatch(cell) for cell in given[:2])) or _is_header(cells)
 
 
 def _own_rows(table: Table, rows: list[Row], columns: dict[str, int], recording: str) -> list[Row]:
-    if "observation" not in columns or len({row.cells[columns["observation"]] for row in rows}) < 2:
+    if (
+        "observation" not in columns
+        or len({clean_label(row.cells[columns["observation"]]) for row in rows}) < 2
+    ):
         return rows
     naming = [columns[role] for role in ("observation", "media") if role in columns]
     own = [
         row
         for row in rows
-        if any(recording in (row.cells[c], PureWindowsPath(row.cells[c]).stem) for c in naming)
+        if any(recording in (row.cells[c].strip(), PureWindowsPath(row.cells[c]).stem) for c in naming)
     ]
     if not own:
         raise StreamsigError(

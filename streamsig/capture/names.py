@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from urllib.parse import unquote
 
 from streamsig.pose.frame import NONE
@@ -42,6 +43,16 @@ def clean_label(text: str) -> str:
     """One spelling for labels that look the same. macOS stores "ü" in folder names as two characters."""
     label = unicodedata.normalize("NFC", text.strip())
     return NONE if label.lower() in ("", NONE) else label
+
+
+def label_warnings(labels: Iterable[str]) -> list[str]:
+    """About labels that may be one, mistyped. They are not merged: "A" and "a" can be two signs."""
+    spellings: dict[str, list[str]] = {}
+    for label in sorted(set(labels)):
+        key = re.sub(r"[\s_.\0]", "", unicodedata.normalize("NFKC", label).casefold())
+        spellings.setdefault(key, []).append(repr(label))
+    alike = (" and ".join(group) for group in spellings.values() if len(group) > 1)
+    return [f"The labels {group} look like one. If they are, spell them alike." for group in alike]
 
 
 def printable(text: str) -> str:

@@ -131,22 +131,28 @@ def _axes(path: Path, rig: _Rig, joints: dict[int, str]) -> str:
 
 
 def _rows(path: Path, rig: _Rig, joints: dict[int, str]) -> Iterator[Rows]:
-    layout, done, has_reference = named_layout(path, list(joints.values())), 0, False
+    layout, done, lead_in = named_layout(path, list(joints.values())), 0, 0
     for frames, motion in number_blocks(path, rig.width, skip=rig.header_lines):
         points = _positions(rig, motion)[:, list(joints)]
-        has_reference = has_reference or (done == 0 and _starts_with_reference_pose(points))
-        confidence = np.repeat((frames > 0)[:, None], len(layout), axis=1) * 1.0 if has_reference else None
+        lead_in = lead_in if done else _reference_frames(points, rig.frame_time)
+        confidence = np.outer(frames >= lead_in, np.ones(len(layout))) if lead_in else None
         yield Rows(layout, frames * rig.frame_time, points, confidence, [0] * len(frames))
         done += len(frames)
     if done != rig.frames:
         log.warning("%s declares %d frames and holds %d. Was it cut short?", path, rig.frames, done)
 
 
-def _starts_with_reference_pose(points: np.ndarray) -> bool:
-    """Converters put a T-pose before the motion. It is kept, with confidence 0, so that it is not used."""
+def _reference_frames(points: np.ndarray, frame_time: float) -> int:
+    """Converters put a T-pose before the motion, and may blur it into the next few frames.
+
+    Those frames are kept, with confidence 0, so that they are not taken for motion.
+    """
     with np.errstate(all="ignore"):
-        steps = np.abs(np.diff(points[:12], axis=0)).mean(axis=(1, 2))
-        return len(steps) > 2 and steps[0] > max(5 * steps[1:].max(), 0.2 * points[0].std(axis=0).mean())
+        steps = np.abs(np.diff(points, axis=0)).mean(axis=(1, 2))
+        if len(steps) < 3 or not steps[0] > 0.1 * points[0].std(axis=0).mean():
+            return 0
+        frames = int(np.argmin(steps > 4 * np.median(steps)))
+    return frames if (frames - 1) * frame_time < 0.05 else 0  # any longer, and it is a quick start
 
 
 FORMAT = Format("bvh", recognizes, read, axes=Y_UP, leaves_open=("axes",))

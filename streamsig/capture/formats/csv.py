@@ -5,6 +5,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,9 @@ _ROLES = {
     "label": ("label", "labels"),
 }
 _JOINT_COLUMN = re.compile(
-    r"(.*?[^\s_.:/(\[-].*?)([\s_.:/(\[-]*)(x|y|z|confidence|conf|score|visibility|likelihood)[)\]]?(?:\s*[(\[]\w+[)\]])?",
+    r"(.+?)([\s_.:/(\[-]*)"  # the joint, and what sets it off
+    r"(x|y|z|confidence|conf|score|visibility|likelihood)[)\]]?"
+    r"(?:\s*[(\[]\w+[)\]])?",  # a unit
     re.IGNORECASE,
 )
 
@@ -70,10 +73,14 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
 def _joint_columns(header: list[str]) -> Iterator[tuple[str, str, int]]:
     """(joint, axis or "c", column). Only a name in our exact form keeps its spelling."""
     for column, cell in enumerate(header):
-        if len(cell) < 200 and (match := _JOINT_COLUMN.fullmatch(from_cell(cell.strip()))):
+        if (
+            len(cell) < 200
+            and not cell[-1:].isdigit()
+            and (match := _JOINT_COLUMN.fullmatch(from_cell(cell.strip())))
+        ):
             joint, gap, axis = match.groups()
-            joint = joint if gap.endswith("_") and axis.islower() else "_".join(words(joint))
-            yield joint + gap[:-1] * gap.endswith("_"), axis.lower() if len(axis) == 1 else "c", column
+            joint = joint + gap[:-1] if gap.endswith("_") and axis.islower() else "_".join(words(joint))
+            yield joint, axis.lower() if len(axis) == 1 else "c", column
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -135,7 +142,8 @@ def _joints(table: Table) -> dict[str, dict[str, int]]:
 def _rows(table: Table, columns: _Columns, options: ReadOptions) -> Iterator[Rows]:
     layout, roles = columns.layout, columns.roles
     clock = _Clock(table, roles, options)
-    for rows in batches(table.full_rows(len(filled(table.first.cells)), columns.may_end_at)):
+    body = table.full_rows(len(filled(table.first.cells)), columns.may_end_at)
+    for rows in batches(dropwhile(_gives_units, body)):
         points = table.numbers(rows, columns.points).reshape(len(rows), len(layout), -1)
         confidence = ids = labels = None
         if columns.confidence:
@@ -146,6 +154,10 @@ def _rows(table: Table, columns: _Columns, options: ReadOptions) -> Iterator[Row
         if "label" in roles:
             labels = [clean_label(from_cell(row.cells[roles["label"]].strip())) for row in rows]
         yield Rows(layout, clock.read(rows, points, ids), points, confidence, ids, labels)
+
+
+def _gives_units(row: Row) -> bool:
+    return not any(re.search(r"\d|^\s*nan\s*$", cell, re.IGNORECASE) for cell in row.cells)
 
 
 def _person(cell: str) -> int | str | None:

@@ -32,7 +32,14 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return squash(cells[0]) in ("individuals", "bodyparts")
+    return _index_column(cells) is not None
+
+
+def _index_column(cells: list[str]) -> int | None:
+    """The column with the names of the header rows, and below them the frame numbers."""
+    return next(
+        (column for column, cell in enumerate(cells) if squash(cell) in ("individuals", "bodyparts")), None
+    )
 
 
 def _animals(table: Table, header: dict[str, list[str]]) -> Animals:
@@ -55,8 +62,9 @@ def _animals(table: Table, header: dict[str, list[str]]) -> Animals:
 
 
 def _rows(table: Table, fps: float) -> Iterator[Rows]:
-    top = islice(table.rows(with_first=True), 3 if squash(table.first.cells[0]) == "individuals" else 2)
-    header = {squash(cells[0]): filled(cells) for _, cells in top}
+    index = _index_column(table.first.cells) or 0
+    top = islice(table.rows(with_first=True), 3 if squash(table.first.cells[index]) == "individuals" else 2)
+    header = {squash(cells[index]): filled(cells) for _, cells in top if index < len(cells)}
     animals = _animals(table, header)
     parts = list(dict.fromkeys(part for animal in animals.values() for part in animal))
     layout = named_layout(table.path, parts)
@@ -70,7 +78,7 @@ def _rows(table: Table, fps: float) -> Iterator[Rows]:
             table.path, table.first.line, f"a body part lacks its {error}", "Export it again."
         ) from None
 
-    clock, width = TimeColumn(table, 0), len(header["coords"])
+    clock, width = TimeColumn(table, index), len(header["coords"])
     body = table.full_rows(width, range(1, width, len(wanted)), with_first=True)
     for rows in batches(islice(body, len(header), None)):
         values = table.numbers(rows, columns).reshape(-1, len(parts), len(wanted))

@@ -25,7 +25,9 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
 
 def _is_frame(cells: list[str]) -> bool:
     cells = filled(cells)
-    return len(cells) == 101 and all(re.fullmatch(r"[012]([.,]0+)?", state) for state in cells[4::4])
+    return (
+        len(cells) == 101 and sum(bool(re.fullmatch(r"[012]([.,]0+)?", state)) for state in cells[4::4]) > 20
+    )
 
 
 def _rows(table: Table, options: ReadOptions) -> Iterator[Rows]:

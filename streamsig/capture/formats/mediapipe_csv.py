@@ -1,6 +1,7 @@
 """MediaPipe's 33 landmarks as pandas saves them: columns 0 to 131 of x, y, z and visibility."""
 
 import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,7 +17,6 @@ from streamsig.pose.layouts import LAYOUTS
 log = logging.getLogger("streamsig")
 LAYOUT = LAYOUTS["mediapipe33"]
 USUAL_ASPECT = 4 / 3
-_NAMES = [str(number) for number in range(132)]
 _HIPS = [LAYOUT.index("left_hip"), LAYOUT.index("right_hip")]
 
 
@@ -31,13 +31,18 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
 
 
 def _is_header(cells: list[str]) -> bool:
-    names = set(filled(cells))
-    return names.issuperset(_NAMES) and "132" not in names
+    return {number for number in _numbers(cells) if number is not None} == set(range(132))
+
+
+def _numbers(header: list[str]) -> list[float | None]:
+    return [
+        float(cell) if re.fullmatch(r"\d+(\.\d*)?([eE][-+]?\d+)?", cell) else None for cell in filled(header)
+    ]
 
 
 def _rows(table: Table, fps: float, aspect: float | None) -> Iterator[Rows]:
-    header, done = filled(table.first.cells), 0
-    columns = [header.index(name) for name in _NAMES]
+    header, done = _numbers(table.first.cells), 0
+    columns = [header.index(number) for number in range(132)]
     for rows in batches(table.full_rows(len(header))):
         joints = table.numbers(rows, columns).reshape(-1, 33, 4)
         if aspect is None and (np.abs(joints[:, _HIPS, :3]) > 0).any():

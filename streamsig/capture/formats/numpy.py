@@ -44,7 +44,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
     arrays = _roles(path)
     points, confidence = arrays["points"], arrays.get("confidence")
     labels = _texts(arrays["labels"]) if "labels" in arrays else None
-    if "fps" in arrays and options.fps is None:
+    if "fps" in arrays:
         with decoding(path, "NumPy"):
             if not 0 < (fps := float(arrays["fps"].load().item())) < 1e6:
                 raise ValueError(f"`fps` is {fps}")
@@ -107,7 +107,7 @@ def _layout(path: Path, arrays: dict[str, StoredArray], options: ReadOptions) ->
     if "joints" in arrays and arrays["joints"].dtype.kind in "SU":
         layout = named_layout(path, _texts(arrays["joints"]))
     else:
-        name = options.layout or (",".join(_texts(arrays["layout"])) if "layout" in arrays else None)
+        name = ",".join(_texts(arrays["layout"])) if "layout" in arrays else options.layout
         if len(shape) > 2:
             return unnamed_layout(path, shape[-2], replace(options, layout=name))
         count = len(LAYOUTS[name]) if name in LAYOUTS else (name or "").count(",") + 1

@@ -23,7 +23,7 @@ def read_json(path: Path, kind: type[Item]) -> Item:
     with open_text(path) as file:
         text = file.read()
     try:
-        return msgspec.json.decode(text, type=kind)
+        return msgspec.json.decode(text, type=kind, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise StreamsigError(f"{path}: {error}. {_WAY_OUT}") from None
 
@@ -43,7 +43,7 @@ def json_items(path: Path, kind: type[Item], key: str | None = None) -> Iterator
                 return
             try:
                 value, end = decoder.raw_decode(text, place)
-                item = msgspec.convert(value, kind)
+                item = msgspec.convert(value, kind, strict=False)
             except (ValueError, RecursionError, msgspec.ValidationError) as error:
                 unfinished = isinstance(error, json.JSONDecodeError) and len(text) - place < MAX_ITEM
                 if not (unfinished and (more := file.read(_CHUNK))):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from streamsig.capture.names import label_warnings
 from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
@@ -34,9 +35,9 @@ def describe_recording(recording: Recording) -> dict[str, Any]:
         "fps": _fps(recording),
         "empty_frames": int((~_present(recording).any(axis=1)).sum()),
         "missing_joints": (missing := _missing_joints([recording])),
-        "labels": dict(Counter(label for label, _ in _actions(recording))),
+        "labels": (labels := dict(Counter(label for label, _ in _actions(recording)))),
         "spans": None if spans is None else [[round(s.start, 3), round(s.end, 3), s.label] for s in spans],
-        "problems": [*_troubles(recording), *_mostly_missing(missing)],
+        "problems": [*_troubles(recording), *_mostly_missing(missing), *label_warnings(labels)],
     }
 
 
@@ -147,8 +148,4 @@ def _label_troubles(labels: dict[str, dict]) -> list[str]:
     troubles = []
     if few := [label for label, row in labels.items() if row["clips"] < FEW_TAKES and label != NONE]:
         troubles.append(f"Fewer than {FEW_TAKES} clips: {', '.join(few)}. Record more.")
-    spellings: dict[str, list[str]] = {}
-    for label in labels:
-        spellings.setdefault(label.lower().replace("_", " "), []).append(label)
-    alike = [" and ".join(group) for group in spellings.values() if len(group) > 1]
-    return troubles + [f"The labels {group} look like one. Spell them alike if they are." for group in alike]
+    return troubles + label_warnings(labels)

@@ -11,7 +11,7 @@ import numpy as np
 
 from streamsig.capture.assembly import to_recording
 from streamsig.capture.files import read_takes, take_name
-from streamsig.capture.names import printable
+from streamsig.capture.names import label_warnings, printable
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.take import UnsettledError
 from streamsig.errors import StreamsigError
@@ -36,6 +36,9 @@ def load_dataset(path: Path | str, options: ReadOptions | None = None) -> Datase
             "Kept duplicates that differ in subject or view, such as %s and %s.",
             *map(printable, (first.name, copies[0].name)),
         )
+    labels = {span.label for recording in dataset.recordings for span in recording.spans or ()}
+    for warning in label_warnings(labels | {r.label for r in dataset.recordings if r.label}):
+        log.warning("%s", warning)
     return dataset
 
 

@@ -1,0 +1,102 @@
+import random
+from dataclasses import replace
+
+import pytest
+
+from streamsig.capture.files import read_frames, read_recording
+from streamsig.capture.labels import label_path, read_labels, write_labels
+from streamsig.errors import StreamsigError
+from streamsig.pose.recording import Span
+from tests.capture import samples
+from tests.capture.mutation import MUTATIONS, mutated
+from tests.capture.samples import save
+
+SPANS = (Span(0.1, 0.2, "wave"), Span(0.25, 0.4, "sit down"))
+FILES = {
+    "take.labels.csv": "start,end,label\n0.25,0.4,sit down\n0.1,0.2,wave\n0.2,0.25,none\n",
+    "take_labels.csv": "\ufeffMy notes\r\nLabel;Start (s);End (s)\r\n"
+    "wave;0,1;0,2\r\n;;\r\nsit down;0:00,25;0:00,4\r\n",
+    "take.txt": "0.100000\t0.200000\twave\n\\\t100.0\t200.0\n0.250000\t0.400000\tsit down\n0.4\t0.4\t\n",
+    "take.tsv": "Observation id\tx\n\nTime offset (s)\t0\nTime\tFPS\tSubject\tBehavior\tComment\tStatus\n"
+    "0.1\t25\tA\twave\t\tSTART\n0.2\t25\tA\twave\t\tSTOP\n"
+    "0.25\t25\tA\tsit down\t\tSTART\n0.4\t25\tA\tsit down\t\tSTOP\n",
+    "take.csv.labels.csv": "Observation id,Subject,Behavior,Behavior type,"
+    "Start (s),Stop (s),Media file name\n"
+    "one,A,wave,STATE,0.1,0.2,C:\\v\\take.mp4\none,A,sit down,STATE,0.25,0.4,C:\\v\\take.mp4\n"
+    "two,A,jump,STATE,0,1,b.mp4\n",
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_labels_beside_a_recording_are_found(tmp_path, name):
+    save(tmp_path / name, FILES[name])
+    path = samples.own_csv(tmp_path)
+    assert read_recording(path).spans == SPANS
+    assert [frame.labels[0] for frame in read_frames(path)][2:8] == [
+        "none",
+        *["wave"] * 3,
+        "none",
+        "sit down",
+    ]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".txt"])
+def test_written_labels_come_back_and_stay_text(tmp_path, suffix):
+    labels = ["<b>x</b>", "=1+1", "'=1", "../up", "grüßen", "挥手", 'a,"b";\tc']
+    spans = tuple(Span(index, index + 0.5, label) for index, label in enumerate(labels))
+    write_labels(path := label_path(tmp_path / "take.mp4", suffix), spans)
+    assert read_labels(path) == spans
+    assert "'=1+1" in path.read_text("utf-8")
+    write_labels(path, [])
+    assert read_labels(path) == ()
+
+
+def test_people_are_kept(tmp_path):
+    spans = (replace(SPANS[0], person=0), replace(SPANS[1], person=1))
+    write_labels(tmp_path / "a.csv", spans)
+    assert read_labels(tmp_path / "a.csv") == spans
+
+
+def test_an_instant_becomes_a_short_span(tmp_path):
+    path = save(tmp_path / "a.csv", "Behavior,Behavior type,Time\nclap,POINT,1.0\n")
+    assert read_labels(path) == (Span(0.8, 1.2, "clap"),)
+
+
+def test_labels_that_count_from_the_start_of_a_sensors_clock(tmp_path):
+    save(tmp_path / "dump.labels.csv", FILES["take.labels.csv"])
+    assert read_recording(samples.kinect_v2_csv(tmp_path)).spans[0] == Span(1000.1, 1000.2, "wave")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("start,end,label\n0.3,0.1,wave\n", "line 2: the label ends at 0.1, before"),
+        ("soon\t0.1\twave\n0.2\t0.3\twave\n", "line 1: 'soon'"),
+        ("start,end,label\n100,200,wave\n", "outside its times"),
+        ("Time,Behavior,Status\n0.1,wave,START\n", "line 2: 'wave' starts and never stops"),
+        ("Time,Behavior,Status\n0.1,wave,STOP\n", "line 2: 'wave' needs"),
+        ("wave, then clap\n", "start,end,label"),
+    ],
+)
+def test_mistakes(tmp_path, text, message):
+    save(tmp_path / "take.labels.csv", text)
+    with pytest.raises(StreamsigError, match=message):
+        read_recording(samples.own_csv(tmp_path))
+
+
+def test_two_label_files_that_differ_are_refused(tmp_path):
+    write_labels(tmp_path / "take.labels.csv", SPANS)
+    write_labels(tmp_path / "take.labels.txt", SPANS[:1])
+    with pytest.raises(StreamsigError, match="Keep one"):
+        read_recording(samples.own_csv(tmp_path))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_mutated_file_gives_labels_or_a_clear_error(tmp_path, name):
+    rng, path = random.Random(name), tmp_path / name
+    for _ in range(MUTATIONS):
+        path.write_bytes(mutated(FILES[name].encode(), rng))
+        try:
+            assert all(span.start < span.end for span in read_labels(path, "take") if abs(span.end) < 1e9)
+        except StreamsigError as error:
+            assert name in str(error)

@@ -9,7 +9,7 @@ from streamsig.capture.arrivals import Arrival, Refusal
 from streamsig.capture.complaints import Complaints
 from streamsig.capture.files import read_frames
 from streamsig.capture.intake import Intake, Source
-from streamsig.capture.network.endpoints import FeedAddress, checked_endpoint
+from streamsig.capture.network.endpoints import FeedAddress
 from streamsig.capture.network.keys import FileName, Keys
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.pacing import Pacer
@@ -52,7 +52,7 @@ def find_source(
     if "://" in name:
         streams = [streams] if isinstance(streams, str) else streams
         keys = Keys.read(key, allow, server_key, insecure)
-        return FeedAddress(checked_endpoint(name), options, keys, bind, streams)
+        return FeedAddress(name, options, keys, bind, streams)
     if name == "webcam" or (name.isdecimal() and len(name) <= MAX_CAMERA_DIGITS):
         number = 0 if name == "webcam" else int(name)
         return LiveCamera(f"cam{number}", number, options)

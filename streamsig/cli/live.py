@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from streamsig.capture.network.endpoints import POSES, PREDICTIONS, FeedAddress, checked_endpoint
+from streamsig.capture.network.endpoints import POSES, PREDICTIONS, FeedAddress
 from streamsig.capture.network.keys import Keys, read_public
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.options import (
@@ -114,7 +114,7 @@ def command(
         raise StreamsigError("With --bind the senders connect to you. Give their public keys with --allow.")
     if len(server_keys) > 1 and len(server_keys) != len(endpoints):
         raise StreamsigError(f"Give --server-key once, or once for each of the {len(endpoints)} feeds.")
-    feeds = [FeedAddress(checked_endpoint(name), options, outputs.keys, bind, streams) for name in endpoints]
+    feeds = [FeedAddress(name, options, outputs.keys, bind, streams) for name in endpoints]
     for index, server_key in enumerate(server_keys):
         feeds[index] = replace(feeds[index], keys=replace(outputs.keys, server=read_public(server_key)))
     others = [name for name in names if name not in endpoints]

@@ -11,6 +11,8 @@ from streamsig.live.interruption import on_interruption
 from streamsig.live.printing import print_message
 from streamsig.live.subscriber import Subscription
 
+EXIT_SECONDS = 0.8
+
 
 @click.command()
 @click.argument("endpoints", metavar="[ENDPOINT]...", nargs=-1)
@@ -29,6 +31,9 @@ def command(endpoints: tuple[str, ...], as_json: bool, **settings: Any) -> None:
 
     ENDPOINT is tcp://127.0.0.1:5556 by default. Gaps in what arrives are reported on standard error.
     """
-    with Subscription(endpoints or PREDICTIONS, **settings) as messages, on_interruption(messages.stop):
+    with (
+        Subscription(endpoints or PREDICTIONS, **settings) as messages,
+        on_interruption(messages.stop, EXIT_SECONDS),
+    ):
         for message in messages:
             print_message(message, as_json)

@@ -3,26 +3,23 @@
 import os
 import signal
 import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-
-GRACE_SECONDS = 1.0
+from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def on_interruption(stop: Callable[[], None]) -> Iterator[None]:
-    """Within it, such a signal only calls `stop`, which must take no lock: it interrupts the main thread.
+def on_interruption(stop: Callable[[], None], grace: float) -> Iterator[None]:
+    """Within it, such a signal calls `stop`, which must take no lock: it interrupts the main thread.
 
-    Another one, over a second later, ends the process there and then, in case it is stuck.
+    A process that is still within it `grace` seconds later is stuck, and is ended with status 1.
     """
-    times: list[float] = []
+    watchdog = threading.Timer(grace, os._exit, [1])
+    watchdog.daemon = True
 
-    def handle(number: int, _: object) -> None:
-        times.append(time.monotonic())
-        if times[-1] - times[0] > GRACE_SECONDS:
-            os._exit(128 + number)
+    def handle(*_: object) -> None:
         stop()
+        with suppress(RuntimeError):  # an earlier signal has started it
+            watchdog.start()
 
     numbers = [signal.SIGINT, signal.SIGTERM] if threading.current_thread() is threading.main_thread() else []
     if numbers and hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
@@ -31,5 +28,6 @@ def on_interruption(stop: Callable[[], None]) -> Iterator[None]:
     try:
         yield
     finally:
+        watchdog.cancel()
         for number, handler in earlier.items():
             signal.signal(number, handler)

@@ -1,6 +1,7 @@
 """The run loop: from sources, through the recognizers, to sinks."""
 
 import math
+import sys
 import threading
 import time
 from collections.abc import Iterable, Sequence
@@ -46,7 +47,8 @@ class Loop:
     def stop(self) -> None:
         """Wait until the sinks have been given the end of every event. Raise what went wrong, if anything."""
         self.interrupt()
-        self.stopped.wait()
+        if not sys.is_finalizing():  # by then, the thread has been frozen
+            self.stopped.wait()
         if self._error:
             raise self._error
 

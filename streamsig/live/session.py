@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("streamsig")
 DRAW_SECONDS = 1 / 30
+GRACE_SECONDS = 15.0
+"""Outputs that are slow, but not stuck, get this long to finish after a signal."""
 
 
 def run_live(
@@ -67,7 +69,8 @@ def run_live(
             writers.hurried = True
             loop.interrupt()
 
-        stack.enter_context(on_interruption(interrupt))
+        stack.enter_context(on_interruption(interrupt, GRACE_SECONDS))
+        after_writing = stack.enter_context(ExitStack())
         stack.callback(_finish_writing, writers, link)
         writers.open(outputs, model.labels)
         stack.enter_context(writers.carrying_notes())
@@ -77,7 +80,7 @@ def run_live(
             sinks = [partial(publish, link), *sinks]
         view = _open_view(outputs, model.labels)
         if view:
-            stack.callback(view.close)
+            after_writing.callback(view.close)
         gc.freeze()  # or a full collection would stall the loop while it visits all that Numba has made
         gc.enable()
         scene = Scene()

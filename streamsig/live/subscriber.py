@@ -12,6 +12,7 @@ import msgspec
 import zmq
 
 from streamsig.capture.complaints import Complaints
+from streamsig.capture.network.attention import Attention
 from streamsig.capture.network.endpoints import PREDICTIONS
 from streamsig.capture.network.keys import FileName, Keys
 from streamsig.capture.network.link import Link
@@ -59,7 +60,7 @@ class Subscription:
         self._ready: deque[Heard] = deque()
         self._complaints, self._ended = Complaints(), False
         self._deadline = time.monotonic() + (seconds or math.inf)
-        self._hint_at = time.monotonic() + HINT_SECONDS
+        self._attention, self._hint_at = Attention(), HINT_SECONDS
         keys, names = Keys.read(key, server_key=server_key), _listed(streams)
         # States mend what is lost, and stats show that a publisher without streams is still there.
         topics = [*prefixes("event", names), *prefixes("state", names), "stats/"]
@@ -97,8 +98,7 @@ class Subscription:
 
     def _listen(self) -> None:
         zmq.select([link.socket for link in self._ledgers], [], [], WAIT_SECONDS)
-        now = time.monotonic()
-        ending = now > self._deadline
+        now, ending = self._attention.now(), time.monotonic() > self._deadline
         for link, ledger in self._ledgers.items():
             for _ in range(MESSAGES_A_TURN):
                 if not (parts := link.receive()):

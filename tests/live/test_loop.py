@@ -3,15 +3,18 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
 import streamsig
 from benchmarks.soak import PROGRAMME_SECONDS, soak
+from streamsig.capture.network.keys import generate
 from streamsig.capture.performer import perform
 from streamsig.capture.writing import write_recording
 from tests.peers import assert_paired
 
+ROOT = Path(__file__).parents[2]
 ROUTINE = list(perform([1.0, "wave", 1.5, "punch", 1.5], 7).frames())
 WATCHED_RUN = """
 import json, sys, threading
@@ -30,6 +33,18 @@ next(events)
 threads = [pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"]
 ends = [event.label for event in events if event.type == "end"]
 print(json.dumps([ends, late, max(threads, default=1), sorted(sys.modules)]))
+"""
+UNTIDY_RUN = """
+import sys, threading, streamsig
+from tests.peers import free_endpoint
+
+_, recording, model, public, secret = sys.argv
+events, endpoint = streamsig.recognize(recording, model, states=True), free_endpoint()
+frames = streamsig.open_source(endpoint, bind=True, key=secret, allow=public)
+sender = streamsig.PoseSender(endpoint, connect=True, key=secret, server_key=public)
+sending = map(sender.send, streamsig.open_source(recording))
+threading.Thread(target=list, args=[sending], daemon=True).start()
+next(frames), next(events)
 """
 FIRST_RUN = """
 import logging, numba
@@ -80,6 +95,11 @@ def test_a_first_run_says_once_that_it_is_compiling(tmp_path):
         subprocess.run([sys.executable, script], capture_output=True, text=True, check=True) for _ in range(2)
     ]
     assert [run.stderr.count("Compiling") for run in runs] == [1, 0]
+
+
+def test_a_program_that_leaves_its_generators_open_still_exits(performer_model_path, recording, tmp_path):
+    command = [sys.executable, "-c", UNTIDY_RUN, recording, performer_model_path, *generate(tmp_path / "key")]
+    assert subprocess.run(command, capture_output=True, cwd=ROOT, timeout=120, check=True).stderr == b""
 
 
 def test_a_short_soak_repeats_its_events_in_the_same_memory(performer_model):

@@ -25,6 +25,11 @@ class FeedAddress:
     streams: Sequence[str] = ()
     """The streams to take; all, if empty."""
 
+    def __post_init__(self) -> None:
+        endpoint = checked_endpoint(self.endpoint)
+        if self.bind:
+            require_safe_to_bind(endpoint, self.keys)
+
 
 def checked_endpoint(endpoint: str) -> str:
     """The endpoint as ZeroMQ takes it.
@@ -52,6 +57,14 @@ def is_local(endpoint: str) -> bool:
         return ipaddress.ip_address(parts["host"].strip("[]")).is_loopback
     except ValueError:
         return False
+
+
+def require_safe_to_bind(endpoint: str, keys: Keys) -> None:
+    if not (is_local(endpoint) or keys.allowed or keys.insecure):
+        raise StreamsigError(
+            f"Binding {endpoint} would let anyone on the network in. Make keys with `streamsig keygen` and "
+            "give --key and --allow; or give --insecure on a network that you trust."
+        )
 
 
 def require_free_path(endpoint: str) -> None:

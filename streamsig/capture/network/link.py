@@ -1,6 +1,7 @@
 """A PUB or SUB socket that is safe by default and outlives its peers."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -8,7 +9,13 @@ from collections.abc import Sequence
 import zmq
 from zmq.utils import z85
 
-from streamsig.capture.network.endpoints import checked_endpoint, is_local, require_free_path
+from streamsig.capture.network.attention import Attention
+from streamsig.capture.network.endpoints import (
+    checked_endpoint,
+    is_local,
+    require_free_path,
+    require_safe_to_bind,
+)
 from streamsig.capture.network.keys import Keys
 from streamsig.errors import StreamsigError
 
@@ -31,41 +38,36 @@ class Link:
     def __init__(self, endpoint: str, keys: Keys, *, bind: bool, topics: Sequence[str] | None = None) -> None:
         self.endpoint = checked_endpoint(endpoint)
         self._keys, self._bind, self._topics = keys, bind, topics
-        if bind and not keys.allowed and not is_local(self.endpoint):
-            if not keys.insecure:
-                raise StreamsigError(
-                    f"Binding {endpoint} would let anyone on the network in. Make keys with `streamsig "
-                    "keygen` and give --key and --allow; or give --insecure on a network that you trust."
-                )
-            log.warning("Anyone who can reach %s can use it.", endpoint)
+        if bind:
+            require_safe_to_bind(self.endpoint, keys)
+            if not keys.allowed and not is_local(self.endpoint):
+                log.warning("Anyone who can reach %s can use it.", endpoint)
         # An authenticator serves a whole context, and only ending a context flushes what was sent.
         self._shares_context = topics is not None and not bind
         self._context = zmq.Context.instance() if self._shares_context else zmq.Context()
         if bind and keys.allowed:
             _start_authenticator(self._context, keys.allowed)
-        self._quiet_since = time.monotonic()
         self._open()
+        self._opened, self._attention = time.monotonic(), Attention()
+        self._quiet_since: float | None = None
 
     def settle(self) -> None:
         """Wait until waiting subscribers have had time to join."""
-        time.sleep(max(self._quiet_since + SETTLE_SECONDS - time.monotonic(), 0))
+        time.sleep(max(self._opened + SETTLE_SECONDS - time.monotonic(), 0))
 
     def receive(self) -> list[zmq.Frame] | None:
         """The next message, if one is waiting, cut off after three parts. It may replace `socket`."""
         try:
             parts = [part := self.socket.recv(zmq.NOBLOCK, copy=False)]
         except zmq.Again:
-            # A link that died without closing looks just like a peer with nothing to say.
-            if not self._bind and time.monotonic() - self._quiet_since > REOPEN_SECONDS:
-                self.socket.close()
-                self._open()
-                self._quiet_since = time.monotonic()
+            if not self._bind:
+                self._reopen_if_silent()
             return None
         while part.more:
             part = self.socket.recv(copy=False)
             if len(parts) < 3:
                 parts.append(part)
-        self._quiet_since = time.monotonic()
+        self._quiet_since = None
         return parts
 
     def send(self, topic: bytes, body: bytes) -> None:
@@ -75,8 +77,18 @@ class Link:
 
     def close(self) -> None:
         self.socket.close()
-        if not self._shares_context:
+        if not self._shares_context and not sys.is_finalizing():  # by then, the authenticator cannot end
             self._context.term()
+
+    def _reopen_if_silent(self) -> None:
+        """A link that died without closing looks just like a peer with nothing to say."""
+        now = self._attention.now()
+        if self._quiet_since is None:
+            self._quiet_since = now
+        elif now - self._quiet_since > REOPEN_SECONDS:
+            self.socket.close()
+            self._open()
+            self._quiet_since = now
 
     def _open(self) -> None:
         self.socket = socket = self._context.socket(zmq.PUB if self._topics is None else zmq.SUB)

@@ -9,6 +9,7 @@ import time
 import pytest
 import zmq
 
+from streamsig.capture.network import endpoints
 from streamsig.capture.network import link as links
 from streamsig.capture.network.keys import Keys, generate
 from streamsig.capture.network.link import Link
@@ -50,7 +51,8 @@ def test_binding_beyond_loopback_is_refused_before_any_socket_exists(host, monke
 
 
 def test_keys_or_insecure_lift_the_refusal(keys, closed, monkeypatch, caplog):
-    monkeypatch.setattr(links, "is_local", lambda _: False)
+    for module in (links, endpoints):
+        monkeypatch.setattr(module, "is_local", lambda _: False)
     closed(Link(ANY_PORT, keys["server"], bind=True))
     assert not caplog.text
     closed(Link(ANY_PORT, Keys(insecure=True), bind=True))
@@ -147,6 +149,16 @@ def test_a_link_that_dies_without_closing_is_replaced(closed, monkeypatch):
     finally:
         done.set()
         thread.join()
+
+
+def test_a_subscriber_that_was_away_does_not_take_that_for_silence(closed, monkeypatch):
+    monkeypatch.setattr(links, "REOPEN_SECONDS", 0.3)
+    link = closed(Link(closed(Publisher()).endpoint, Keys(), bind=False, topics=[""]))
+    first = link.socket
+    link.receive()
+    time.sleep(0.4)
+    link.receive()
+    assert link.socket is first
 
 
 def test_a_message_of_many_parts_is_cut_off(closed):

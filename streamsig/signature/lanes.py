@@ -6,6 +6,7 @@ values are LLVM vectors, which compile to whatever registers the processor has. 
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,9 @@ from numba.extending import intrinsic, models, overload, register_model
 WIDTH = 24
 """Three AVX registers or six NEON ones: enough work to hide the cost of the loop around it."""
 CACHE_LINE = 16
-_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+# LLVM takes a vector apart in loops unless its length is a power of two, so lanes are several vectors.
+_VECTOR = ir.VectorType(ir.FloatType(), 8)
+_PARTS = WIDTH // _VECTOR.count
 
 
 def padded(count: int) -> int:
@@ -39,15 +42,21 @@ class _Lanes(types.Type):
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: _Lanes) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, ir.ArrayType(_VECTOR, _PARTS))
 
 
 _LANES = _Lanes()
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
     data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    return builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+    first = builder.bitcast(builder.gep(data, [arguments[1]]), _VECTOR.as_pointer())
+    return [builder.gep(first, [cgutils.int32_t(part)]) for part in range(_PARTS)]
+
+
+def _partwise(builder: Any, operation: Callable, arguments: Any) -> Any:
+    parts = [cgutils.unpack_tuple(builder, lanes, _PARTS) for lanes in arguments]
+    return cgutils.pack_array(builder, list(map(operation, *parts)))
 
 
 @intrinsic
@@ -55,7 +64,8 @@ def load(_: Any, array: Any, index: Any) -> Any:
     """`load(array, index)`: the lanes that start at this place in a contiguous float32 array."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=4)
+        addresses = _addresses(context, builder, signature, arguments)
+        return cgutils.pack_array(builder, [builder.load(address, align=4) for address in addresses])
 
     return _LANES(array, types.intp), emit
 
@@ -65,7 +75,8 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     """`store(array, index, lanes)`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(context, builder, signature, arguments), align=4)
+        for part, address in enumerate(_addresses(context, builder, signature, arguments)):
+            builder.store(builder.extract_value(arguments[2], part), address, align=4)
 
     return types.void(array, types.intp, lanes), emit
 
@@ -76,7 +87,8 @@ def repeat(_: Any, number: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], cgutils.int32_t(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, WIDTH)(None))
+        vector = builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, _VECTOR.count)(None))
+        return cgutils.pack_array(builder, [vector] * _PARTS)
 
     return _LANES(types.float32), emit
 
@@ -85,8 +97,8 @@ def repeat(_: Any, number: Any) -> Any:
 def sqrt(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR])
-        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f32")
-        return builder.call(root, arguments)
+        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{_VECTOR.count}f32")
+        return _partwise(builder, lambda vector: builder.call(root, [vector]), arguments)
 
     return _LANES(lanes), emit
 
@@ -95,7 +107,8 @@ def _define(operation: Callable, instruction: str) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments, flags=["contract"])  # allows fused multiply-add
+            fusable = partial(getattr(builder, instruction), flags=["contract"])  # allows multiply-add
+            return _partwise(builder, fusable, arguments)
 
         return _LANES(a, b), emit
 

@@ -95,7 +95,8 @@ class FeatureSet(msgspec.Struct, frozen=True, dict=True, eq=False):
     def __post_init__(self) -> None:
         for subposes in self.subposes:
             require_indices(subposes.groups, "groups", self.points, None, None)
-            require(len(subposes.groups) > 0 and subposes.groups.shape[1] > 1, "groups")
+            used = subposes.spatial or (subposes.temporal and self.evolution.level > 0)
+            require(used and len(subposes.groups) > 0 and subposes.groups.shape[1] > 1, "subposes")
 
     @cached_property
     def blocks(self) -> dict[tuple[str, int], Block]:

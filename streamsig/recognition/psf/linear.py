@@ -13,14 +13,14 @@ _FINE_STEPS = 1 << 10
 class Classifier(msgspec.Struct, frozen=True, eq=False):
     features: FeatureSet
     limits: np.ndarray
-    """(terms,): the size that training normalised each term by. Larger values count as this one."""
+    """(2, terms): the range of each term that training mapped to [-1, 1]. Values are kept within it."""
     weights: np.ndarray
     """(classes, terms): both layers and the normalisation, multiplied out."""
     bias: np.ndarray
 
     def __post_init__(self) -> None:
         require_array(self.bias, "bias", None)
-        require_array(self.limits, "limits", self.features.size)
+        require_array(self.limits, "limits", 2, self.features.size)
         require_array(self.weights, "weights", len(self.bias), self.features.size)
         require(self.features.size > 0, "features")
 
@@ -31,14 +31,14 @@ class Classifier(msgspec.Struct, frozen=True, eq=False):
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         """(n, terms), which it overwrites -> (n, classes)."""
-        np.fmax(np.fmin(rows, self.limits, out=rows), -self.limits, out=rows)
-        scores = (rows @ self.weights.T + self.bias).astype(float)
+        np.fmax(np.fmin(rows, self.limits[1], out=rows), self.limits[0], out=rows)
+        scores = np.nan_to_num(rows @ self.weights.T + self.bias).astype(float)
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def importance(self) -> list[Importance]:
-        """The mean absolute weight of each group's normalised terms. What all classes share decides nothing."""
-        weights = np.abs(self.weights - self.weights.mean(axis=0)) * self.limits
+        """The mean absolute weight of each group's normalised terms, less what all classes share."""
+        weights = np.abs(self.weights - self.weights.mean(axis=0)) * np.ptp(self.limits, axis=0) / 2
         result = []
         for key, block in self.features.split(weights).items():
             _, groups, temporal = self.features.blocks[key]

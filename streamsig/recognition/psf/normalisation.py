@@ -48,7 +48,7 @@ class Normalisation(msgspec.Struct, frozen=True):
 
 
 def _filled(times: np.ndarray, points: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """(frames, people, joints, dims) at other times, by a cubic spline through the frames that show each joint.
+    """(frames, people, joints, dims) at other times, by a cubic spline through each joint's frames.
 
     Before a joint's first frame and after its last, it stays where it is.
     """

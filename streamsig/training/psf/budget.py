@@ -114,7 +114,7 @@ def _group_counts(settings: Settings, points: int, dim: int) -> dict[SubposeSett
         raise StreamsigError("This psf config selects no features. Under [psf], set `coordinates = true`.")
     if (left := settings.max_terms - sum(least.values())) < 0:
         raise StreamsigError(
-            f"For {points} joints in {dim}D this psf config needs at least {sum(least.values()):,} terms, and "
+            f"For {points} joints in {dim}D this psf config has at least {sum(least.values()):,} terms, and "
             f"`max_terms` is {settings.max_terms:,}. Under [psf], lower {max(least, key=least.__getitem__)}, "
             "or raise `max_terms` if memory allows."
         )

@@ -17,13 +17,10 @@ from streamsig.recognition.psf.normalisation import Normalisation
 from streamsig.signature.backends import get_backend
 from streamsig.training.psf.budget import choose_features, spare_memory
 from streamsig.training.psf.learner import Learner, rows_of
-from streamsig.training.psf.network import Network, get_device
 from streamsig.training.psf.transformer import learn_normalisation
 from streamsig.training.task import Task
 
 EXAMPLES_FOR_LIMITS = 4000
-FEWEST_BATCHES = 4
-"""An epoch goes round a tiny data set until it has taken this many steps."""
 
 
 class Example(NamedTuple):
@@ -59,11 +56,7 @@ def _fit(
     task: Task, normalisation: Normalisation, mirror: bool, classes: np.ndarray, people: int
 ) -> Classifier:
     """`classes` gives each label's class, or -1 to leave its clips out."""
-    settings, random, device = (
-        task.config.psf,
-        np.random.default_rng(task.run.seed),
-        get_device(task.run.device),
-    )
+    settings, random = task.config.psf, np.random.default_rng(task.run.seed)
     shape = (people * len(task.body.joints), task.body.dims + normalisation.confidence)
     memory = spare_memory(settings, *shape, len(task.labels))
     features = choose_features(settings, *shape, task.run.seed)
@@ -71,10 +64,9 @@ def _fit(
 
     examples, targets, variants = _augmented(task, mirror, classes, random)
     sample = [examples[index] for index in random.permutation(len(examples))[:EXAMPLES_FOR_LIMITS]]
-    limits = reduce(np.maximum, map(np.abs, rows_of(describe, sample, features.size)))
-    schedule = settings.network
-    network = Network(features.size, classes.max() + 1, schedule, device, random)
-    learner = Learner(features, describe, limits, network)
+    largest = reduce(np.maximum, map(np.abs, rows_of(describe, sample, features.size)))
+    limits, schedule = np.stack([-largest, largest]), settings.network
+    learner = Learner(task.run, schedule, features, int(classes.max()) + 1, describe, limits, sample)
     epochs = [_epoch(variants, schedule.batch, random) for _ in range(schedule.epochs)]
     rates = schedule.learning_rate * np.exp(-schedule.decay * np.arange(schedule.epochs))
     batches = [batch for epoch in epochs for batch in epoch]
@@ -105,9 +97,7 @@ def _augmented(
 
 def _epoch(variants: np.ndarray, batch: int, random: np.random.Generator) -> Sequence[np.ndarray]:
     """Batches in which each clip comes once, as one of its variants."""
-    rounds = -(-FEWEST_BATCHES * batch // len(variants))
-    chosen = np.cumsum(variants) - 1 - random.integers(variants, size=(rounds, len(variants)))
-    order = random.permuted(chosen, axis=1).ravel()
+    order = random.permutation(np.cumsum(variants) - 1 - random.integers(variants))
     return np.array_split(order, -(-len(order) // batch))
 
 

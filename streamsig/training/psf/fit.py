@@ -19,7 +19,9 @@ def fit_clips(task: Task) -> ClipFit:
             "without it."
         )
     from streamsig.training.psf.clips import fit_readout
+    from streamsig.training.psf.network import get_device
 
+    get_device(task.run.device)
     mirror = task.config.body.mirror != "never"
     return ClipFit(fit_readout(task, mirror), mirror)
 

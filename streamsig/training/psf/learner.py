@@ -14,13 +14,17 @@ from streamsig.errors import StreamsigError
 from streamsig.progress import progress
 from streamsig.recognition.psf.features import FeatureSet
 from streamsig.recognition.psf.linear import Classifier
-from streamsig.training.psf.network import Network
+from streamsig.training.psf.network import Network, get_device
+from streamsig.training.psf.settings import NetworkSettings
+from streamsig.training.task import RunOptions
 from streamsig.training.workers import map_chunks
 
 Example = TypeVar("Example")
 TERMS_IN_A_CHUNK = 1 << 22
-SMALLEST_LIMIT = 1e-12
-"""A term that is never larger than this is left out."""
+EXAMPLES_FOR_LENGTH = 32
+DIVERGED = 1000
+SMALLEST_REACH = 1e-12
+"""A term that varies by less than this is left out."""
 
 
 def rows_of(
@@ -37,21 +41,26 @@ def _describe_all(describe: Callable[[Example], np.ndarray], examples: Iterable[
 
 
 class Learner(Generic[Example]):
-    """A network, and the way from an example to its input: each term over its limit, within [-1, 1]."""
+    """A network, and the way from an example to its input: each term's range mapped to [-1, 1]."""
 
     def __init__(
         self,
+        run: RunOptions,
+        settings: NetworkSettings,
         features: FeatureSet,
+        classes: int,
         describe: Callable[[Example], np.ndarray],
         limits: np.ndarray,
-        network: Network,
+        sample: Sequence[Example],
     ) -> None:
-        self._features, self._describe, self._limits, self._network = features, describe, limits, network
-        self._gains = (limits > SMALLEST_LIMIT) / np.maximum(limits, np.float32(SMALLEST_LIMIT))
-
-    def normalised(self, row: np.ndarray) -> np.ndarray:
-        scaled = row * self._gains
-        return scaled.clip(-1, 1, out=scaled)
+        """`limits` is (2, terms): the ends of each range. `sample` holds examples in random order."""
+        self._features, self._describe, self._limits = features, describe, limits
+        self._centres, reach = limits.mean(axis=0), np.ptp(limits, axis=0) / 2
+        self._gains = (reach > SMALLEST_REACH) / np.maximum(reach, np.float32(SMALLEST_REACH))
+        squares = [np.square(row).sum() for row in self._normalised(sample[:EXAMPLES_FOR_LENGTH])]
+        length, device = math.sqrt(max(float(np.mean(squares)), 1)), get_device(run.device)
+        random = np.random.default_rng(run.seed)
+        self._network = Network(features.size, classes, length, settings, device, random)
 
     def learn(
         self,
@@ -72,15 +81,19 @@ class Learner(Generic[Example]):
             loss = self._network.step(
                 list(islice(rows, len(batch))), targets[batch], rate, self._network.draw_mask()
             )
-            if not math.isfinite(loss):
-                raise StreamsigError(
-                    "The psf network diverged. Under [psf], lower `network.learning_rate` and `stream.step_size`."
-                )
+            if not loss < DIVERGED:
+                raise StreamsigError("The psf network diverged. Under [psf], lower `network.learning_rate`.")
 
     def classifier(self) -> Classifier:
         weights, bias = self._network.folded()
-        return Classifier(self._features, self._limits, weights * self._gains, bias)
+        weights *= self._gains
+        return Classifier(self._features, self._limits, weights, bias - weights @ self._centres)
+
+    def _normalised(self, examples: Sequence[Example]) -> Iterator[np.ndarray]:
+        for row in rows_of(self._describe, examples, self._features.size):
+            scaled = row - self._centres
+            scaled *= self._gains
+            yield scaled.clip(-1, 1, out=scaled)
 
     def _packed(self, examples: Sequence[Example]) -> Iterator[torch.Tensor]:
-        rows = rows_of(self._describe, examples, self._features.size)
-        return (self._network.pack(self.normalised(row)) for row in rows)
+        return map(self._network.pack, self._normalised(examples))

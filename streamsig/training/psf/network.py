@@ -35,16 +35,19 @@ class Network:
         self,
         terms: int,
         classes: int,
+        length: float,
         settings: NetworkSettings,
         device: torch.device,
         random: np.random.Generator,
     ) -> None:
+        """`length` is that of a typical row. It sets the factor on the connections that are kept."""
         self._terms, self._device, self._random = terms, device, random
         self._hidden, self._momentum, self._keep = (
             settings.hidden,
             settings.momentum,
             1 - settings.drop_connect,
         )
+        self._gain = settings.input_length / (length * self._keep) if settings.input_length else 1.0
         self._width = math.ceil(terms / BLOCKS)
         self._blocks = math.ceil(terms / self._width)
         share = self._keep * (SKIPPED_BLOCKS if terms > MANY_TERMS else 1)
@@ -64,7 +67,7 @@ class Network:
         self._buffers: dict[str, torch.Tensor] = {}
 
     def pack(self, row: np.ndarray) -> torch.Tensor:
-        """A row of normalised terms as `step` takes it: in blocks, and in half precision to keep more rows."""
+        """A row of normalised terms as `step` takes it: in blocks, in half precision to save memory."""
         packed = torch.empty(self._blocks * self._width, dtype=torch.float16)
         packed[: self._terms], packed[self._terms :] = torch.from_numpy(row), 0
         return packed.view(self._blocks, self._width)
@@ -99,7 +102,7 @@ class Network:
         weights = resting.addcmul_(velocity, fading, value=-1 / (1 - self._momentum)).view(shape)
 
         shares = torch.bmm(weights, inputs.transpose(1, 2)).flatten(0, 1)
-        hidden = shares.new_zeros(self._hidden, len(rows)).index_add_(0, unit_index, shares).T
+        hidden = shares.new_zeros(self._hidden, len(rows)).index_add_(0, unit_index, shares).T * self._gain
         hidden, second, bias = (
             tensor.detach().requires_grad_()
             for tensor in (hidden + self._hidden_bias, self._second, self._bias)
@@ -107,7 +110,7 @@ class Network:
         loss = torch.nn.functional.cross_entropy(hidden @ second.T + bias, self._tensor(targets))
         to_hidden, to_second, to_bias = torch.autograd.grad(loss, (hidden, second, bias))
 
-        to_shares = (-rate * to_hidden.T)[unit_index].view(*units.shape, len(rows))
+        to_shares = (-rate * self._gain * to_hidden.T)[unit_index].view(*units.shape, len(rows))
         push = torch.bmm(to_shares, inputs, out=weights).flatten(0, 1)
         self._resting.index_add_(0, kept_index, push, alpha=1 / (1 - self._momentum))
         self._velocity.index_copy_(0, kept_index, push.addcmul_(velocity, fading))
@@ -127,7 +130,7 @@ class Network:
     def folded(self) -> tuple[np.ndarray, np.ndarray]:
         """One matrix, (classes, terms), and one bias: the network's scores, averaged over all masks."""
         first, hidden_bias, second, bias = self.layers()
-        weights = (self._keep * second @ first).transpose(0, 1).flatten(1)[:, : self._terms]
+        weights = (self._keep * self._gain * second @ first).transpose(0, 1).flatten(1)[:, : self._terms]
         return np.ascontiguousarray(weights.cpu().numpy()), (second @ hidden_bias + bias).cpu().numpy()
 
     def _inputs(self, rows: Sequence[torch.Tensor], blocks: np.ndarray) -> torch.Tensor:

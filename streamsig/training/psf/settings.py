@@ -8,6 +8,7 @@ from streamsig.recognition.psf.features import Evolution, JointPaths, Level
 from streamsig.recognition.psf.stream import Window
 
 Count = Annotated[int, Meta(ge=1)]
+Length = Annotated[float, Meta(ge=0, le=1e6)]
 Rate = Annotated[float, Meta(gt=0, le=1000)]
 
 
@@ -35,6 +36,7 @@ class ClipSettings(Table, frozen=True):
 class NetworkSettings(Table, frozen=True):
     hidden: Count = 64
     drop_connect: Annotated[float, Meta(ge=0, le=0.999)] = 0.95
+    input_length: Length = 25.0
     epochs: Count = 300
     batch: Count = 30
     momentum: Annotated[float, Meta(ge=0, le=0.99)] = 0.7
@@ -45,7 +47,7 @@ class NetworkSettings(Table, frozen=True):
 class StreamSettings(Table, frozen=True):
     window: Window = 32
     windows: Count = 12_000
-    step_size: Rate = 1.0
+    input_length: Length = 70.0
 
 
 class Settings(Table, frozen=True):

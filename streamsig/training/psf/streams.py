@@ -1,9 +1,10 @@
 """Training the stream read-out: the paper's network on trailing windows, with `none` as one more class."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from streamsig.progress import progress
 from streamsig.recognition.psf.extraction import Motion, extract
@@ -12,12 +13,13 @@ from streamsig.recognition.psf.sliding import window_motion
 from streamsig.recognition.psf.stream import StreamReadout
 from streamsig.training.psf.budget import choose_features
 from streamsig.training.psf.learner import Learner, rows_of
-from streamsig.training.psf.network import Network, get_device
 from streamsig.training.task import UNSURE, Episode, StreamFit, Task
 
 WINDOWS_FOR_LIMITS = 240
-LIMIT_IN_RMS = 2.0
+REACH = 2.0
 """Tracking glitches give some terms huge maxima, which would shrink their usual values to nothing."""
+LEAST_SPREAD = 0.01
+"""As a share of the mean. Less would blow up the rounding errors of a constant term."""
 HELD_OUT_SHARE = 0.5
 """For this share of the training one fold is held out, so that its scores can calibrate the decoder."""
 CALIBRATION_STEPS = 6000
@@ -30,20 +32,14 @@ def fit_readout(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     draw = partial(_windows, task, features, random)
 
     sample, _ = draw(episodes, WINDOWS_FOR_LIMITS)
-    squares = sum(np.square(row, dtype=float) for row in rows_of(describe, sample, features.size))
-    limits = (LIMIT_IN_RMS * np.sqrt(squares / len(sample))).astype(np.float32)
-    network = Network(
-        features.size, len(task.labels) + 1, settings.network, get_device(task.run.device), random
-    )
-    learner = Learner(features, describe, limits, network)
-    # A step moves the scores by about the rate, times a row's squared length, times the share kept, squared.
-    length = np.mean([np.square(learner.normalised(describe(window))).sum() for window in sample[:16]])
-    peak = settings.stream.step_size / (max(float(length), 1.0) * (1 - settings.network.drop_connect) ** 2)
+    limits = _usual_ranges(rows_of(describe, sample, features.size))
+    network = replace(settings.network, input_length=settings.stream.input_length)
+    learner = Learner(task.run, network, features, len(task.labels) + 1, describe, limits, sample)
 
     def teach(these: Sequence[Episode], share: float) -> StreamReadout:
         windows, targets = draw(these, max(1, round(share * settings.stream.windows)))
         batches = np.array_split(np.arange(len(windows)), -(-len(windows) // settings.network.batch))
-        rates = min(peak, 0.1) * np.linspace(1, 0, len(batches), endpoint=False)
+        rates = settings.network.learning_rate * np.linspace(1, 0, len(batches), endpoint=False)
         learner.learn(windows, targets, batches, rates.tolist())
         return StreamReadout(settings.stream.window, learner.classifier())
 
@@ -55,8 +51,18 @@ def fit_readout(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     return StreamFit(teach(episodes, 1 - HELD_OUT_SHARE), scores)
 
 
+def _usual_ranges(rows: Iterable[np.ndarray]) -> np.ndarray:
+    """(2, terms): each term's mean, less and plus `REACH` standard deviations."""
+    count, total, squares = 0, np.zeros(1), np.zeros(1)
+    for row in rows:
+        count, total, squares = count + 1, total + row, squares + np.square(row, dtype=float)
+    mean = total / count
+    spread = np.sqrt(np.maximum(squares / count - mean**2, (LEAST_SPREAD * mean) ** 2))
+    return np.stack([mean - REACH * spread, mean + REACH * spread]).astype(np.float32)
+
+
 def _hold_out(episodes: Sequence[Episode], labels: int) -> tuple[list[int], Sequence[Episode]]:
-    """Which episodes to calibrate on, and those to learn from first: the other folds, if they know every label."""
+    """The episodes to calibrate on, and those to learn from first: other folds, if they have every label."""
     judged = [index for index, episode in enumerate(episodes) if episode.judged]
     taught = episodes
     for fold in sorted({episodes[index].fold for index in judged if episodes[index].spans}):
@@ -71,7 +77,7 @@ def _hold_out(episodes: Sequence[Episode], labels: int) -> tuple[list[int], Sequ
 def _windows(
     task: Task, features: FeatureSet, random: np.random.Generator, episodes: Sequence[Episode], count: int
 ) -> tuple[list[Motion], np.ndarray]:
-    """Windows that end at random steps, and their targets. A rare class is drawn more often than it occurs."""
+    """Windows that end at random steps, and their targets. Rare classes are favoured."""
     targets = np.concatenate([episode.targets for episode in episodes])
     owners = np.repeat(np.arange(len(episodes)), [len(episode.targets) for episode in episodes])
     steps = np.concatenate([np.arange(len(episode.targets)) for episode in episodes])

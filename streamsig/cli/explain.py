@@ -1,0 +1,86 @@
+"""`streamsig explain`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from streamsig.capture.names import printable
+from streamsig.cli.options import json_option, print_json
+from streamsig.errors import StreamsigError, suggestion
+from streamsig.recognition.model_file import load
+from streamsig.training.explain.ranking import Explanation, explain, point_names
+
+
+@click.command("explain")
+@click.argument("model_path", metavar="[MODEL]", required=False, type=click.Path(path_type=Path))
+@click.option("--label", "labels", multiple=True, help="Only this label; may be repeated.")
+@click.option(
+    "--top", type=click.IntRange(1, 20), default=3, show_default=True, help="How many of each kind."
+)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Draw it: a .png, .svg or .pdf file.")
+@json_option
+def command(
+    model_path: Path | None, labels: tuple[str, ...], top: int, output: Path | None, as_json: bool
+) -> None:
+    """Show which joints, pairs, triples and time spans drive each label of MODEL, or of the starter model."""
+    model = load(model_path)
+    for label in labels:
+        if label not in model.labels:
+            advice = printable(suggestion(label, model.labels))
+            raise StreamsigError(f"The model has no label {label!r}. {advice}")
+    explanations = [one for one in explain(model, top) if not labels or one.label in labels]
+    body = model.variants[0].body
+    if output:
+        from streamsig.training.explain.picture import draw_explanations
+
+        draw_explanations(explanations, body, output)
+    for explanation in explanations:
+        if as_json:
+            print_json(_message(explanation, point_names(body)))
+        else:
+            click.echo("\n".join(map(printable, _lines(explanation, point_names(body), top))) + "\n")
+    if not as_json:
+        click.echo("A score of 1 is average. * is derived from groups of other sizes.", err=True)
+    click.echo(f"Drew {output}." if output else "To see it on a skeleton, add -o FILE.png.", err=True)
+
+
+def _message(explanation: Explanation, names: list[str]) -> dict[str, Any]:
+    return {
+        "label": explanation.label,
+        "groups": [
+            {
+                "aspect": ranking.aspect,
+                "joints": [names[joint] for joint in group],
+                "score": round(score, 3),
+                "derived": ranking.derived,
+            }
+            for ranking in explanation.rankings
+            for group, score in ranking.groups
+        ],
+        "spans": [
+            {"start": start, "end": end, "score": round(score, 3)}
+            for (start, end), score in explanation.spans.items()
+        ],
+    }
+
+
+def _lines(explanation: Explanation, names: list[str], top: int) -> list[str]:
+    rows = {
+        f"{ranking.aspect}, {ranking.kind}{'*' * ranking.derived}": [
+            f"{score:.2f}  {' + '.join(names[joint] for joint in group)}" for group, score in ranking.groups
+        ]
+        for ranking in explanation.rankings
+    }
+    spans = sorted(explanation.spans.items(), key=lambda item: -item[1])[:top]
+    rows["time spans"] = [
+        f"{score:.2f}  {start:.0%} to {end:.0%} of the clip" for (start, end), score in spans
+    ]
+    if not explanation.rankings:
+        return [explanation.label, "  No joint sets it apart from other labels. Train with two or more."]
+    lines = [
+        f"  {'' if rank else kind:20}{cell}"
+        for kind, cells in rows.items()
+        for rank, cell in enumerate(cells)
+    ]
+    return [explanation.label, *lines]

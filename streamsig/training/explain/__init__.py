@@ -1,0 +1,1 @@
+"""What drives each label of a model: joints, pairs, triples and spans of time."""

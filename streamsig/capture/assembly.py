@@ -11,9 +11,10 @@ import numpy as np
 from streamsig.capture.parsing.take import Rows, Take
 from streamsig.errors import StreamsigError
 from streamsig.pose.clock import MAX_PAUSE
-from streamsig.pose.frame import MAX_COORDINATE, MAX_PEOPLE, NONE, Frame, trusted
+from streamsig.pose.frame import MAX_COORDINATE, MAX_PEOPLE, NONE, Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording, Span
+from streamsig.pose.trust import trusted
 
 log = logging.getLogger("streamsig")
 
@@ -87,8 +88,7 @@ def _of_one_person(blocks: list[Rows], name: str) -> Recording | None:
     if len(people) > 1 or None in people or not (uniform and ((steps > 0) & (steps <= MAX_PAUSE)).all()):
         return None
     layout = blocks[0].layout
-    with np.errstate(over="ignore"):
-        parts = [rows.confidence.astype(np.float32) for rows in blocks if rows.confidence is not None]
+    parts = [rows.confidence.astype(np.float32) for rows in blocks if rows.confidence is not None]
     points = np.concatenate([trusted(r.points, r.confidence, layout).astype(np.float32) for r in blocks])
     present = ~np.isnan(points[..., 0]).all(axis=1)
     if not present.any():

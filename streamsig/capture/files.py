@@ -81,7 +81,8 @@ def read_takes(path: Path, options: ReadOptions | None = None, known: Format | N
 
 def _in_our_axes(blocks: Iterable[Rows], axes: str, mirror: bool) -> Iterator[Rows]:
     for rows in blocks:
-        rows = replace(rows, points=to_our_axes(rows.points, axes))
+        confidence = None if rows.confidence is None else rows.confidence.clip(-1e9, 1e9)  # fits float32
+        rows = replace(rows, points=to_our_axes(rows.points, axes), confidence=confidence)
         yield unmirror(rows) if mirror else rows
 
 

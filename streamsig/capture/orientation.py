@@ -13,8 +13,8 @@ import numpy as np
 from streamsig.capture.parsing.axes import reversed_axes
 from streamsig.capture.parsing.take import Rows
 from streamsig.errors import StreamsigError
-from streamsig.pose.frame import trusted
 from streamsig.pose.mapping import joint_map, missing_joints
+from streamsig.pose.trust import trusted
 
 log = logging.getLogger("streamsig")
 MAX_ROWS = 9000

@@ -79,7 +79,11 @@ def _describe_poses(path: Path, options: ReadOptions) -> tuple[dict[str, Any], S
     with _warnings() as warnings:
         dataset = survey_dataset(path, options)
     if is_file and len(dataset.recordings) + len(dataset.skipped) == 1 and dataset.recordings:
-        heading = {"kind": "recording", "path": str(path), "format": format_of(path, options).name}
+        heading: dict[str, Any] = {
+            "kind": "recording",
+            "path": str(path),
+            "format": format_of(path, options).name,
+        }
         description = heading | describe_recording(dataset.recordings[0])
     elif dataset.recordings:
         description = {"kind": "dataset", "path": str(path)} | describe_dataset(dataset)

@@ -117,7 +117,8 @@ def _axes(path: Path, rig: _Rig, joints: dict[int, str]) -> str:
         return Y_UP
     with closing(number_blocks(path, rig.width, skip=rig.header_lines)) as blocks:
         _, motion = next(blocks, (None, np.zeros((1, rig.width))))
-    unturned = motion[:1] * [channel.endswith("position") for bone in rig.bones for channel in bone.channels]
+    moves = [channel.endswith("position") for bone in rig.bones for channel in bone.channels]
+    unturned = np.where(moves, motion[:1], 0)
     poses = _positions(rig, np.nan_to_num(np.vstack([unturned, motion]), posinf=0, neginf=0))
     torso = (
         poses[:, [places["left_shoulder"], places["right_shoulder"]]].mean(axis=1)

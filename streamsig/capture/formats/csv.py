@@ -134,7 +134,10 @@ def _joints(table: Table) -> dict[str, dict[str, int]]:
             joints[joint] = {axis: column for axis, column in axes.items() if axis in wanted + "c"}
         elif is_known(joint) and set(axes) != {"c"}:
             raise fault(
-                table.path, line, f"there is no column `{joint}_{lacking[0]}`", "Add it, even if empty."
+                table.path,
+                line,
+                f"there is no column {shown(f'{joint}_{lacking[0]}')}",
+                "Add it, even if empty.",
             )
     return joints
 

@@ -38,7 +38,8 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
 
 
 def _sightings(path: Path, options: ReadOptions) -> Iterator[Sighting]:
-    frame, in_frame = -1, set()
+    frame = -1
+    in_frame: set[int | str | None] = set()
     for number, record in enumerate(json_items(path, _Record), 1):
         if number == 1 or record.bodies is not None or record.id in in_frame:
             frame, in_frame = frame + 1, set()

@@ -83,7 +83,8 @@ def load_plain(path: Path) -> Any:
     """The pickle's content. `np.asarray` gives the values of an array in it."""
     with decoding(path, "pickle"), path.open("rb") as file:
         for operation, argument, place in pickletools.genops(file):
-            if operation.name.endswith("PUT") and argument > place:  # the unpickler would allocate that much
+            # The unpickler would allocate a table up to the number under which a value is put.
+            if operation.name.endswith("PUT") and (argument or 0) > (place or 0):
                 raise ValueError("a reference is out of range")
         file.seek(0)
         unpickler = _Unpickler(file, encoding="latin1")

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.text import Probe, batches
@@ -101,8 +100,8 @@ class Sighting(NamedTuple):
     """One person in one frame; with only a time, a frame with nobody in it."""
 
     time: float
-    points: ArrayLike | None = None
-    confidence: ArrayLike | None = None
+    points: np.ndarray | list | None = None
+    confidence: np.ndarray | list | None = None
     id: int | str | None = None
 
 

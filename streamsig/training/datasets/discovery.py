@@ -108,10 +108,13 @@ def _format(path: Path, options: ReadOptions) -> Format | None:
 
 def _only_needed(source: Source) -> ReadOptions:
     """Where formats are mixed, an option for one of them must not overrule what another says itself."""
-    settled = {"fps", "layout", "axes"} - set(source.format.leaves_open)
-    if source.format.name == "csv":
-        settled.add("axes")
-    return replace(source.options, **dict.fromkeys(settled))
+    options, needed = source.options, source.format.leaves_open
+    return replace(
+        options,
+        fps=options.fps if "fps" in needed else None,
+        layout=options.layout if "layout" in needed else None,
+        axes=options.axes if "axes" in needed and source.format.name != "csv" else None,
+    )
 
 
 def _why_not(path: Path, options: ReadOptions) -> str:

@@ -52,7 +52,7 @@ def _draw_pose(axes: Axes, layout: Layout, points: np.ndarray) -> None:
     for a, b in layout.bones:
         colour = colours[b] if colours[a] in (colours[b], COLOURS[""]) else COLOURS[""]
         axes.plot(*points[[a, b]].T, color=colour, linewidth=2, solid_capstyle="round")
-    axes.scatter(*points.T, c=colours, s=9, zorder=3)
+    axes.scatter(points[:, 0], points[:, 1], c=colours, s=9, zorder=3)
 
 
 def _draw_timeline(axes: Axes, recording: Recording) -> None:
@@ -65,8 +65,11 @@ def _draw_timeline(axes: Axes, recording: Recording) -> None:
         colour = colormaps["tab10"](labels.index(span.label) % 10)
         bands[span.label] = axes.axvspan(span.start, span.end, color=colour, alpha=0.3, linewidth=0)
     if bands:
-        place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 10, "frameon": False}
-        for text in axes.legend(bands.values(), map(printable, bands), fontsize=9, **place).get_texts():
+        names = map(printable, bands)
+        legend = axes.legend(
+            bands.values(), names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=8, frameon=False
+        )
+        for text in legend.get_texts():
             text.set_parse_math(False)
     axes.set(xlabel="seconds", ylabel="mean joint speed", ylim=(0, None))
     axes.margins(x=0)

@@ -100,7 +100,7 @@ def test_frame_numbers_need_a_rate(read, name):
         (lines(ROWS).replace("0.12,", ","), "line 5: the time is missing"),
         (lines([*ROWS[:3], ROWS[3][:20], *ROWS[4:]]), "line 4: expected 62 cells, found 20"),
         (lines([*ROWS[:3], [*ROWS[3], 7], *ROWS[4:]]), "line 4: expected 62 cells, found 63"),
-        (lines(ROWS).replace("head_z", "other"), "no column `head_z`"),
+        (lines(ROWS).replace("head_z", "other"), "no column 'head_z'"),
         (lines(ROWS).replace("head_y", "Head X"), "'Head X' is there twice"),
         (lines([HEADER, *BODY[::-1]]), "Sort the rows by time"),
         (retimed(lambda index: "2025-03-01T12:00:00"), "same time"),

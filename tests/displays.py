@@ -7,8 +7,6 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.peers import until
-
 
 @contextmanager
 def virtual_display():
@@ -24,10 +22,7 @@ def virtual_display():
 
 
 def press(key, environment):
-    """Type a key into our window, once it is there."""
-
-    def xdotool(*arguments):
-        return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout
-
-    window = until(lambda: xdotool("search", "--onlyvisible", "--name", "^streamsig$").split(), 120)[0]
-    xdotool("windowfocus", window, "key", key)
+    """Type a key into our window, if it is there."""
+    window = ["search", "--onlyvisible", "--name", "^streamsig$", "windowfocus"]
+    for arguments in (window, ["key", key]):
+        subprocess.run(["xdotool", *arguments], env=environment, capture_output=True)

@@ -23,6 +23,7 @@ from streamsig.pose.recording import Span
 from streamsig.training.matching import Detection, Overlap, match
 
 log = logging.getLogger("streamsig")
+STREAM = "synthetic"
 HIT = Overlap(0.1)
 """Loose, because a performed action includes getting ready and coming back to rest."""
 
@@ -44,9 +45,9 @@ def command(
 ) -> None:
     """Recognize a synthetic performer live. Needs no camera, download or data set."""
     log.info("The performer is synthetic: an animated skeleton. Stop with Ctrl-C, or q in the window.")
-    frames = takewhile(lambda frame: frame.time < (seconds or math.inf), improvise(seed, stream="demo"))
+    frames = takewhile(lambda frame: frame.time < (seconds or math.inf), improvise(seed, stream=STREAM))
     scorecard = Scorecard()
-    run_live([Replay("demo", frames, speed)], model_path, outputs, sensitivity=sensitivity, sinks=[scorecard])
+    run_live([Replay(STREAM, frames, speed)], model_path, outputs, sensitivity=sensitivity, sinks=[scorecard])
     for line in scorecard.lines():
         click.echo(printable(line), err=outputs.as_json)
 

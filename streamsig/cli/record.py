@@ -24,7 +24,7 @@ REVIEW_SECONDS = 3.0
 MAX_SECONDS = 600
 # What `live` must be told as well, to read the same source.
 _SOURCE_OPTIONS = (
-    "format layout fps axes mirror pose_model people max_people streams bind key allow server_key insecure"
+    "format layout fps axes mirror aspect pose_model max_people streams bind key allow server_key insecure"
 )
 
 

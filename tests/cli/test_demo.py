@@ -1,4 +1,5 @@
 import subprocess
+import time
 
 import cv2
 import pytest
@@ -50,8 +51,10 @@ def test_q_closes_the_window(performer_model_path):
         subprocess.Popen(command, env=display, stdout=subprocess.PIPE, text=True) as demo,
     ):
         try:
-            press("q", display)
-            assert "performed actions" in demo.communicate(timeout=120)[0]
+            while demo.poll() is None:
+                press("q", display)
+                time.sleep(0.3)
+            assert "performed actions" in demo.stdout.read()
             assert demo.returncode == 0
         finally:
             demo.kill()

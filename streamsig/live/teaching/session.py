@@ -1,6 +1,7 @@
 """Running a lesson: frames from a source, keys from the person, prompts on the screen."""
 
 import logging
+import math
 import queue
 import threading
 import time
@@ -16,24 +17,33 @@ from streamsig.pose.frame import Frame
 
 log = logging.getLogger("streamsig")
 REFRESH_SECONDS = 1 / 30
+SILENCE_SECONDS = 4.0
+GRACE_SECONDS = 30.0
+"""After Ctrl-C, a take that is being written to a slow disk gets this long."""
 
 
 def run_lesson(lesson: Lesson, frames: Frames, screen: Screen | None) -> bool:
     """Until the last take, the end of the frames, `q` or Ctrl-C. Returns whether the person stopped it."""
     signals: list[bool] = []
     with (
-        on_interruption(lambda: signals.append(True)),
+        on_interruption(lambda: signals.append(True), GRACE_SECONDS),
         typed_keys() as typed,
         closing(_Source(frames)) as source,
         _prompts(screen, lesson) as show,
     ):
         lesson.begin()
-        latest = None
+        latest, silent_at = None, math.inf
         while not (lesson.finished or source.ended):
             for latest in source.arrivals(REFRESH_SECONDS):
                 lesson.push(latest)
+                silent_at = time.monotonic() + SILENCE_SECONDS
                 if lesson.finished:
                     break
+            if time.monotonic() > silent_at:
+                if lesson.take is None:
+                    break
+                latest, silent_at = None, math.inf
+                log.warning("The source has gone silent. Waiting for it; Ctrl-C stops.")
             key = show(latest) or typed()
             if key == "q" or signals:
                 return True

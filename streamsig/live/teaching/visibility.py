@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from streamsig.pose.frame import Frame, trusted
+from streamsig.pose.frame import Frame
+from streamsig.pose.trust import trusted
 
 BODY = "body"
 _PARTS = {

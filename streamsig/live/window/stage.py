@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamsig.live.window.canvas import CARD, TEXT, Box, Canvas, Colour, mixed
-from streamsig.pose.frame import Frame, trusted
+from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import Layout
+from streamsig.pose.trust import trusted
 
 TURN = np.radians(25)
 """Stick figures are seen a little from the side, or a punch at the camera would not show."""
@@ -107,9 +108,7 @@ def _stick_figure(canvas: Canvas, layout: Layout, person: np.ndarray, radius: fl
         canvas.line(person[a], person[b], mixed(colour, CARD, 0.35) if left else colour, width)
     jointed = {joint for a, b, _ in bones for joint in (a, b)}
     for index, joint in enumerate(layout.joints):
-        if index in jointed:
-            canvas.disc(person[index], 0.25 * width, CARD)
-        elif not (np.isnan(person[index, 0]) or _is_face(joint)):
+        if not (index in jointed or np.isnan(person[index, 0]) or _is_face(joint)):
             canvas.disc(person[index], 0.6 * width, colour)
     if (head := _head(layout, person)) is not None:
         canvas.disc(head, 0.19 * radius, colour)

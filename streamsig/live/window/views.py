@@ -16,7 +16,7 @@ log = logging.getLogger("streamsig")
 TILES = 4
 VIDEO_FPS = 30
 MAX_STILL_SECONDS = 2.0
-CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG", ".webm": "VP80"}
+CODECS = {".mp4": "mp4v", ".mov": "mp4v", ".mkv": "mp4v", ".avi": "MJPG"}
 
 
 class Window:

@@ -10,8 +10,8 @@ from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import LAYOUT, to_frame
 from streamsig.capture.vision.pose_model import find_pose_model
 from streamsig.errors import StreamsigError
-from streamsig.pose.frame import trusted
 from streamsig.pose.tracker import Tracker
+from streamsig.pose.trust import trusted
 from tests.videos import signer
 
 ARMS = [

@@ -1,5 +1,6 @@
 """What the accuracy benchmarks share: their data, and tables in Markdown."""
 
+import logging
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -27,7 +28,12 @@ def data_folder() -> Path:
 
 @cache
 def dataset(name: str) -> Dataset:
-    return load_dataset(data_folder() / name)
+    """Loaded quietly, so that no note breaks a table; `streamsig info` says what is left out."""
+    logging.disable(logging.WARNING)
+    try:
+        return load_dataset(data_folder() / name)
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -179,7 +179,7 @@ class GldsFeatures(_ClipTransformer):
     order: int | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        config = self._config("glds")
+        config = self._config("glds-single")
         if self.order is not None:
             config = config.changed(glds={"order": int(self.order)})
         task = self._learn_body(X, config)

@@ -10,7 +10,7 @@ from streamsig.capture.vision.landmark_cache import LandmarkCache, Sighting
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
 from streamsig.capture.vision.pose_model import find_pose_model
-from streamsig.capture.vision.video_file import VideoFile
+from streamsig.capture.vision.video_file import Picture, VideoFile
 from streamsig.pose.frame import Frame
 from streamsig.progress import progress
 
@@ -38,7 +38,11 @@ def read_landmarks(path: Path, options: ReadOptions) -> Iterator[Sighting]:
     """What MediaPipe finds in each picture."""
     pose_model = find_pose_model(options.pose_model)
     cache = LandmarkCache(path, pose_model, options)
-    return cache.read() if cache.is_filled() else cache.filling(_detect(path, pose_model, options))
+    if cache.is_filled():
+        return cache.read()
+    video = VideoFile(path, options)
+    pictures = progress(video, f"Finding poses in {path.name!r}", video.frames)
+    return cache.filling(_detect(pictures, pose_model, options.people))
 
 
 def play_video(path: Path, options: ReadOptions, wanted: Callable[[float], bool]) -> Iterator[Frame]:
@@ -50,14 +54,21 @@ def play_video(path: Path, options: ReadOptions, wanted: Callable[[float], bool]
             if wanted(time):
                 yield to_frame(time, landmarks, path.stem, image)
         return
-    with closing(Landmarker(pose_model, options.people)) as landmarker:
-        for time, image in video:
+    latest = None
+
+    def pictures() -> Iterator[Picture]:
+        nonlocal latest
+        for time, latest in video:
             if wanted(time):
-                yield to_frame(time, landmarker.detect(image, time), path.stem, image)
+                yield time, latest
+            else:
+                cache.has_gaps = True
+
+    for time, landmarks in cache.filling(_detect(pictures(), pose_model, options.people)):
+        yield to_frame(time, landmarks, path.stem, latest)
 
 
-def _detect(path: Path, pose_model: Path, options: ReadOptions) -> Iterator[Sighting]:
-    video = VideoFile(path, options)
-    with closing(Landmarker(pose_model, options.people)) as landmarker:
-        for time, image in progress(video, f"Finding poses in {path.name!r}", video.frames):
+def _detect(pictures: Iterator[Picture], pose_model: Path, people: int) -> Iterator[Sighting]:
+    with closing(Landmarker(pose_model, people)) as landmarker:
+        for time, image in pictures:
             yield time, landmarker.detect(image, time)

@@ -1,6 +1,7 @@
 """`streamsig record`."""
 
 import logging
+import math
 import shlex
 from dataclasses import asdict
 from pathlib import Path
@@ -70,6 +71,8 @@ def command(
     **reading: Any,
 ) -> None:
     """Record prompted takes into the data set FOLDER. What is in it already is kept."""
+    if math.isnan(seconds + countdown + rest):
+        raise StreamsigError("--seconds, --countdown and --rest take numbers of seconds.")
     actions = parse_labels(labels)
     frames = open_source(source, **reading, **asdict(options))
     destination, screen = TakeFolder(folder, actions, subject), None if no_window else open_screen()
@@ -77,12 +80,13 @@ def command(
     plan = plan_takes(actions, takes, seconds, rest)
     lesson = Lesson(plan, destination, countdown, REVIEW_SECONDS if attended else 0)
     length = sum(countdown + take.seconds for take in plan)
-    log.info("%d takes, about %.0f s. %s", len(plan), length, "r redoes the last take; q stops." * attended)
+    keys = " r redoes the last take; q stops." if attended else ""
+    log.info("%d takes, about %.0f s.%s", len(plan), length, keys)
     try:
         stopped = run_lesson(lesson, frames, screen)
     finally:
-        saved = sum(take.path is not None for take in plan)
-        log.info("Saved %d of %d takes in %s.", saved, len(plan), folder)
+        if saved := sum(take.path is not None for take in plan):
+            log.info("Saved %d of %d takes in %s.", saved, len(plan), folder)
     if saved < len(plan) and not stopped:
         advice = (
             f"The takes need {length:.0f} s with someone in view; see --takes, --seconds and --countdown."

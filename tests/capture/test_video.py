@@ -72,3 +72,7 @@ def test_late_pictures_are_skipped_before_their_pose_is_looked_for(clip, options
     monkeypatch.setattr(video.Landmarker, "detect", lambda *a: looked_at.append(a[2]) or detect(*a))
     assert [frame.time for frame in play_video(clip, options, lambda time: time > 0.05)] == looked_at
     assert len(looked_at) == 2
+    assert (
+        len(list(play_video(clip, options, lambda time: True))) == len(list(read_video(clip, options))) == 4
+    )
+    assert len(looked_at) == 6  # only the whole run was cached

@@ -27,6 +27,8 @@ class LandmarkCache:
     def __init__(self, video: Path, pose_model: Path, options: ReadOptions) -> None:
         shape = (options.people, len(LAYOUT), VALUES)
         self._record = np.dtype([("time", "<f8"), ("people", "<i4"), ("landmarks", "<f4", shape)])
+        self.has_gaps = False
+        """Set it when a picture is skipped, and nothing is kept."""
         try:
             key = (sha256(video), sha256(pose_model), MEDIAPIPE_VERSION, shape, options.mirror, options.fps)
         except OSError as error:
@@ -58,7 +60,8 @@ class LandmarkCache:
                     record["time"], record["people"] = time, len(landmarks)
                     record["landmarks"][: len(landmarks)] = landmarks
                     file.write(record.tobytes())
-            partial.replace(self._path)
+            if not self.has_gaps:
+                partial.replace(self._path)
         except OSError as error:
             log.warning("Landmarks are not cached in %s: %s.", self._path.parent, error.strerror)
             yield from sightings

@@ -16,6 +16,8 @@ from streamsig.errors import StreamsigError
 
 _CHATTER = re.compile(rb"^(INFO: Created Tensor|WARNING: All log messages|[IW]0000 ).*\n", re.MULTILINE)
 _stderr_lock = threading.Lock()
+_found_anyone = threading.Event()
+"""MediaPipe's last note comes with the first pose in a process."""
 
 
 class Landmarker:
@@ -41,9 +43,12 @@ class Landmarker:
         picture = self._mp.Image(
             self._mp.ImageFormat.SRGB, self._cv2.cvtColor(image, self._cv2.COLOR_BGR2RGB)
         )
-        with _without_chatter() if self._milliseconds < 0 else nullcontext():
+        chatty = self._milliseconds < 0 or not _found_anyone.is_set()
+        with _without_chatter() if chatty else nullcontext():
             self._milliseconds = max(round(time * 1000), self._milliseconds + 1)
             result = self._task.detect_for_video(picture, self._milliseconds)
+        if result.pose_landmarks:
+            _found_anyone.set()
         height, width = image.shape[:2]
         rows = [
             (seen.x * width, seen.y * height, seen.z * width, world.x, world.y, world.z, seen.visibility)

@@ -17,9 +17,12 @@ MIN_FPS, MAX_FPS = 0.5, 500
 MAX_STEP = 60.0
 MIN_SHARE_DECODED = 0.8
 
+Picture = tuple[float, np.ndarray]
+"""Seconds from the first picture, and (height, width, 3) BGR."""
+
 
 class VideoFile:
-    """Iterates once over (seconds from the first picture, BGR picture), upright and not mirrored."""
+    """Iterates once over the pictures, upright and not mirrored."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
         self._cv2 = cv2 = opencv()
@@ -33,7 +36,7 @@ class VideoFile:
         self.frames = int(frames) if self._usual_step and 0 < frames < 1e8 else None
         """How many pictures the file says that it holds."""
 
-    def __iter__(self) -> Iterator[tuple[float, np.ndarray]]:
+    def __iter__(self) -> Iterator[Picture]:
         time = stamp = 0.0
         try:
             for index in count():

@@ -75,7 +75,7 @@ class Lesson:
     def finished(self) -> bool:
         return self.take is None and not self.remaining
 
-    def begin(self) -> None:
+    def _begin(self) -> None:
         """Start the countdown of the current take."""
         self.recording, self._elapsed, self._frames, self._unseen = False, 0.0, [], Counter()
         if self.take:
@@ -85,12 +85,14 @@ class Lesson:
         """Start the running take afresh, or else the one before. That stays on disk until it is replaced."""
         self.index = self.index if self.recording else max(self.index - 1, 0)
         self.note = "Once more."
-        self.begin()
+        self._begin()
 
     def push(self, frame: Frame) -> None:
         earlier, tick = self._clock.now, self._clock.tick(frame.time)
         if tick is Tick.SKIP:
             return
+        if earlier is None:
+            self._begin()
         if tick is Tick.BREAK and self.recording:
             self._repeat("The source paused or its clock jumped")
         step = frame.time - earlier if tick is Tick.NEXT and earlier is not None else 0.0
@@ -132,7 +134,7 @@ class Lesson:
         self._warn([part for part, share in seen.items() if share < MIN_SHARE_SEEN], take)
         while self.take and self.take.path:
             self.index += 1
-        self.begin()
+        self._begin()
 
     def _warn(self, parts: list[str], take: Take) -> None:
         if "legs" in parts and not self._mentioned_legs:
@@ -147,4 +149,4 @@ class Lesson:
     def _repeat(self, why: str) -> None:
         self.note = f"{why}, so that take is repeated."
         log.warning("  %s", self.note)
-        self.begin()
+        self._begin()

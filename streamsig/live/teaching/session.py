@@ -31,7 +31,6 @@ def run_lesson(lesson: Lesson, frames: Frames, screen: Screen | None) -> bool:
         closing(_Source(frames)) as source,
         _prompts(screen, lesson) as show,
     ):
-        lesson.begin()
         latest, silent_at = None, math.inf
         while not (lesson.finished or source.ended):
             for latest in source.arrivals(REFRESH_SECONDS):

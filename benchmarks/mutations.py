@@ -23,7 +23,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.rig import Rig, taught, timeless
+from benchmarks.rig import SMALL, Rig, taught, timeless
 from streamsig.capture.network.pose_message import encode
 from streamsig.capture.performer import perform, take
 from streamsig.errors import StreamsigError
@@ -31,7 +31,6 @@ from streamsig.pose.layouts import LAYOUTS
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load, save
 from streamsig.recognition.recognizer import Recognizer
-from streamsig.training.config import load_config
 
 MEMORY_CAP = 3 << 30
 HANG_SECONDS = 120
@@ -58,11 +57,10 @@ ODD_BYTES = [
 # The papers' methods, cut down until a model is quick to load.
 ARMS = [f"{side}_{joint}" for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")]
 SMALL_PSF = {"frames": 4, "joint_paths": {"level": 2}, "evolution": {"depth": 1}, "network": {"epochs": 2}}
-MODEL_CONFIGS = [
-    load_config(
-        {"method": "psf", "body": {"joints": ARMS}, "psf": {**SMALL_PSF, "stream": {"windows": 500}}}
-    ),
-    load_config({"method": "glds", "glds": {"stream": {"atoms": 12, "training_steps": 1000}}}),
+CONFIGS = [
+    SMALL,
+    {"method": "psf", "body": {"joints": ARMS}, "psf": {**SMALL_PSF, "stream": {"windows": 500}}},
+    {"method": "glds", "glds": {"stream": {"atoms": 12, "training_steps": 1000}}},
 ]
 
 
@@ -206,7 +204,7 @@ def cap_memory() -> None:
 
 
 def main(messages: int = 100_000, files: int = 2000, seed: int = 0) -> None:
-    models = [taught(), *map(taught, MODEL_CONFIGS)]
+    models = taught(*CONFIGS)
     logging.disable(logging.WARNING)
     np.seterr(all="ignore")
     faulthandler.enable()

@@ -1,7 +1,11 @@
 """What the live benchmarks share: a small model, and the live path on a clock that they wind on."""
 
+import tempfile
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
 
 from streamsig.capture.network.endpoints import FeedAddress
 from streamsig.capture.network.feed import Feed
@@ -17,16 +21,26 @@ from streamsig.pose.frame import Frame
 from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Event
 from streamsig.recognition.model import Model
-from streamsig.training.config import Config
-from streamsig.training.train import train
+from streamsig.recognition.model_file import load, save
 
 ANY_PORT = "tcp://127.0.0.1:*"
-SMALL = Config().changed(fused={"pairs": 24, "atoms": 16, "clip_size": 16, "stream_size": 48, "hidden": 32})
+SMALL = {"fused": {"pairs": 24, "atoms": 16, "clip_size": 16, "stream_size": 48, "hidden": 32}}
 
 
-def taught(config: Config = SMALL) -> Model:
-    """A model of the synthetic performer's wave, clap and punch."""
-    return train([take(label, seed) for label in ("wave", "clap", "punch") for seed in range(3)], config)
+def taught(*configs: dict) -> list[Model]:
+    """Models of the performer's wave, clap and punch. They are trained apart, to keep our memory ours."""
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as trainer:
+        paths = [Path(folder) / f"{number}.ssm" for number in range(len(configs))]
+        return [load(path) for path in trainer.map(_teach, configs, paths)]
+
+
+def _teach(config: dict, path: Path) -> Path:
+    from streamsig.training.config import load_config
+    from streamsig.training.train import train
+
+    takes = [take(label, seed) for label in ("wave", "clap", "punch") for seed in range(3)]
+    save(train(takes, load_config(config)), path)
+    return path
 
 
 def timeless(frames: Iterable[Frame]) -> list[bytes]:

@@ -15,7 +15,7 @@ from dataclasses import replace
 import numpy as np
 import psutil
 
-from benchmarks.rig import Rig, taught, timeless
+from benchmarks.rig import SMALL, Rig, taught, timeless
 from streamsig.capture.performer import Cue, perform
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS
@@ -69,7 +69,7 @@ def _comparable(event: Event, elapsed: float) -> tuple:
 
 
 def main(hours: int = 24) -> None:
-    model, began, results = taught(), time.process_time(), []
+    model, began, results = taught(SMALL)[0], time.process_time(), []
     print("| Hour | Frames so far | Event messages | Memory, MB |\n| --- | --- | --- | --- |")
     for hour, (events, memory, frames) in enumerate(soak(model, hours), 1):
         results = [*results[:1], (events, memory)]

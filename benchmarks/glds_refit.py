@@ -48,7 +48,7 @@ def performer_frames(shape: tuple[int, int]) -> np.ndarray:
 
 
 def compare(shape: tuple[int, int], steps: int, dynamics: Dynamics) -> tuple[float, float, float]:
-    """Seconds for a textbook fit and for one call of the bank, and the largest principal angle between them."""
+    """Seconds for a textbook fit and for one call of the bank, and their largest principal angle."""
     frames = performer_frames(shape)
     bank = SubspaceBank(shape, steps, dynamics)
     bank.reset(0)
@@ -71,7 +71,9 @@ def main() -> None:
     rows = []
     for name, case in CASES.items():
         theirs, ours, angle = compare(*case)
-        rows.append([name, f"{theirs * 1e6:.0f}", f"{ours * 1e6:.1f}", f"{theirs / ours:.0f}x", f"{angle:.0e}"])
+        rows.append(
+            [name, f"{theirs * 1e6:.0f}", f"{ours * 1e6:.1f}", f"{theirs / ours:.0f}x", f"{angle:.0e}"]
+        )
     print_table(["Window", "Textbook, µs", "Live refit, µs", "Ratio", "Largest angle, rad"], rows)
 
 

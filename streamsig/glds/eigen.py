@@ -6,7 +6,6 @@ from numba import njit
 kernel = njit(
     cache=True,
     nogil=True,
-    no_cfunc_wrapper=True,
     error_model="numpy",
     fastmath={"reassoc", "contract", "nsz"},
 )

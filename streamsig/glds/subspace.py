@@ -16,7 +16,6 @@ from streamsig.glds.stability import excess_radius
 from streamsig.glds.tucker import tucker
 
 MAX_ORDER = 64
-MAX_STEPS = 1024
 
 
 class Dynamics(msgspec.Struct, frozen=True):

@@ -71,17 +71,21 @@ def _decompose(series: np.ndarray, ranks: Sequence[int], order: int) -> tuple[np
     if ranks and series.any():
         series = _tucker_approximation(series, ranks, order)
     temporal, values, spatial = np.linalg.svd(series.reshape(len(series), -1), full_matrices=False)
-    order = min(order, np.count_nonzero(values**2 > NEGLIGIBLE * (values**2).sum()))
+    order = min(order, int(np.sum(values**2 > NEGLIGIBLE * (values**2).sum())))
     return temporal[:, :order] * values[:order], spatial[:order].T
 
 
 def _tucker_approximation(series: np.ndarray, ranks: Sequence[int], order: int) -> np.ndarray:
-    from tensorly import tucker_to_tensor
-    from tensorly.decomposition import tucker
+    from tensorly.decomposition import partial_tucker
+    from tensorly.tenalg import multi_mode_dot
 
     tensor = np.moveaxis(series, 0, -1)
     wanted = np.minimum([*ranks, order], tensor.shape)
+    # At full rank a factor only turns its axis, so it is not sought. If that leaves time alone, the first
+    # sweep is exact.
+    modes = [*np.flatnonzero(wanted[:-1] < tensor.shape[:-1]).tolist(), len(ranks)]
     # No axis of the core can have more rank than the others have entries.
-    wanted = np.minimum(wanted, wanted.prod() // wanted)
-    parts = tucker(tensor, wanted.tolist(), n_iter_max=MAX_SWEEPS, tol=TOLERANCE, random_state=0)
-    return np.moveaxis(tucker_to_tensor(parts), -1, 0)
+    wanted = np.minimum(wanted, wanted.prod() // wanted)[modes].tolist()
+    sweeps = MAX_SWEEPS if len(modes) > 1 else 1
+    (core, factors), _ = partial_tucker(tensor, wanted, modes, sweeps, tol=TOLERANCE, random_state=0)
+    return np.moveaxis(multi_mode_dot(core, factors, modes), -1, 0)

@@ -1,0 +1,124 @@
+"""Fitting the stream read-out."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from streamsig.glds.subspace import subspaces
+from streamsig.pose.body import Body
+from streamsig.recognition.glds.descriptor import Descriptor
+from streamsig.recognition.glds.stream import EvidenceBank, StreamReadout, Window
+from streamsig.training.glds.design import check_memory, stream_descriptors
+from streamsig.training.glds.dictionary import class_atoms, draw_examples
+from streamsig.training.task import UNSURE, Episode, StreamFit, Task
+from streamsig.training.workers import chunked, map_chunks
+
+EXAMPLES_PER_ATOM = 20
+QUIET_SHARE = 0.25
+"""Of the calmest action's windows, this share has less energy than `Window.quiet`."""
+MIN_QUIET = 1e-3
+RIDGE = 2e-3
+CHUNK = 256
+JUDGED_STEPS = 15_000
+
+
+def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
+    """The decoder's scores come from a second read-out that has not seen one fold, if one can be spared."""
+    readout = judge = _fit(task, episodes)
+    judged = [index for index, episode in enumerate(episodes) if episode.judged]
+    for fold in sorted({episodes[index].fold for index in judged}):
+        held = [index for index in judged if episodes[index].fold == fold]
+        others = [episode for episode in episodes if episode.fold != fold]
+        if any(episodes[index].spans for index in held) and _taught(others) == _taught(episodes):
+            judge, judged = _fit(task, others), held
+            break
+    judged = judged[: _enough([episodes[index] for index in judged], JUDGED_STEPS)]
+    scores = map_chunks(partial(_score, judge, task.body), [episodes[i].poses for i in judged], "Trying it")
+    return StreamFit(readout, dict(zip(judged, scores, strict=True)))
+
+
+def _taught(episodes: Sequence[Episode]) -> set[int]:
+    return {target for episode in episodes for target in np.unique(episode.targets).tolist()} - {UNSURE}
+
+
+def _enough(episodes: Sequence[Episode], steps: int) -> int:
+    """How many of the first episodes hold this many steps."""
+    return int(np.searchsorted(np.cumsum([len(episode.poses) for episode in episodes]), steps)) + 1
+
+
+def _fit(task: Task, episodes: Sequence[Episode]) -> StreamReadout:
+    settings, classes = task.config.glds, len(task.labels) + 1
+    rng = np.random.default_rng(task.run.seed)
+    windows = tuple(_window(task, descriptor, episodes, rng) for descriptor in stream_descriptors(settings))
+    shuffled = [episodes[index] for index in rng.permutation(len(episodes))]
+    lessons = shuffled[: _enough(shuffled, settings.stream.training_steps)]
+    for episode in shuffled[len(lessons) :]:  # a rare label must not be lost to sampling
+        if not _taught([episode]) <= _taught(lessons):
+            lessons.append(episode)
+    work = partial(_evidence, windows, task.body)
+    evidence = np.concatenate(list(map_chunks(work, [lesson.poses for lesson in lessons], "Fitting windows")))
+    targets = np.concatenate([lesson.targets for lesson in lessons])
+    sure = targets != UNSURE
+    return StreamReadout(windows, *_softmax_regression(evidence[sure], targets[sure], classes))
+
+
+def _window(
+    task: Task, descriptor: Descriptor, episodes: Sequence[Episode], rng: np.random.Generator
+) -> Window:
+    """Learn a dictionary from windows that end at random steps of each class."""
+    settings, body = task.config.glds, task.body
+    targets, poses = (np.concatenate([getattr(e, name) for e in episodes]) for name in ("targets", "poses"))
+    lengths = [len(episode.poses) for episode in episodes]
+    firsts = np.repeat(np.cumsum(lengths) - lengths, lengths)
+    ends = draw_examples(targets, settings.stream.atoms, EXAMPLES_PER_ATOM, rng)
+    check_memory([descriptor], body, len(ends), "glds.stream")
+    steps = np.maximum(ends[:, None] + np.arange(1 - descriptor.steps, 1), firsts[ends, None])
+    fits = [
+        subspaces(descriptor.matrices(body, poses[part]), descriptor.dynamics)
+        for part in chunked(steps, CHUNK)
+    ]
+    bases, energy = (np.concatenate(parts) for parts in zip(*fits, strict=True))
+    labels = targets[ends]
+    atoms = class_atoms(bases, labels, settings.stream.atoms, settings.penalty, settings.rounds)[0]
+    actions = np.unique(labels[labels < len(task.labels)])
+    quiet = min((np.quantile(energy[labels == label], QUIET_SHARE) for label in actions), default=0)
+    return Window(descriptor, atoms, max(float(quiet), MIN_QUIET))
+
+
+def _evidence(windows: Sequence[Window], body: Body, poses: np.ndarray) -> np.ndarray:
+    bank = EvidenceBank(windows, body)
+    bank.reset(0)
+    return bank.advance(np.zeros(len(poses), np.int64), poses)
+
+
+def _score(readout: StreamReadout, body: Body, poses: np.ndarray) -> np.ndarray:
+    scorer = readout.scorer(body)
+    scorer.reset(0)
+    return scorer.step(np.zeros(len(poses), np.int64), poses)
+
+
+def _softmax_regression(
+    inputs: np.ndarray, targets: np.ndarray, classes: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights and bias. Rare classes count for more, but not so much that `none` loses its prior."""
+    mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.01
+    inputs = np.column_stack([(inputs - mean) / spread, np.ones(len(inputs), np.float32)])
+    shares = np.bincount(targets)[targets] ** -0.5
+    shares, rows = shares / shares.sum(), np.arange(len(targets))
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax((inputs @ flat.reshape(-1, classes).astype(np.float32)).astype(float), axis=1)
+        errors = np.exp(logs)
+        errors[rows, targets] -= 1
+        gradient = (inputs.T @ (errors * shares[:, None]).astype(np.float32)).ravel()
+        return RIDGE * flat @ flat - shares @ logs[rows, targets], 2 * RIDGE * flat + gradient
+
+    start = np.zeros(inputs.shape[1] * classes)
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 100}).x.reshape(
+        -1, classes
+    )
+    weights = fitted[:-1] / spread[:, None]
+    return weights.astype(np.float32), (fitted[-1] - mean @ weights).astype(np.float32)

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import extending, njit, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
 
 WIDTH = 24
 """Three AVX registers or six NEON ones: enough work to hide the cost of the loop around it."""
@@ -21,6 +21,7 @@ CACHE_LINE = 16
 # LLVM takes a vector apart in loops unless its length is a power of two, so lanes are several vectors.
 _VECTOR = ir.VectorType(ir.FloatType(), 8)
 _PARTS = WIDTH // _VECTOR.count
+intrinsic: Callable[[Callable], Any] = extending.intrinsic  # its callers leave out the first argument
 
 
 def padded(count: int) -> int:

@@ -111,9 +111,9 @@ class FeatureSet(msgspec.Struct, frozen=True, dict=True, eq=False):
             terms, groups = term_count(self.dim, subposes.level), subposes.groups
             if subposes.spatial:
                 blocks["S-PSF", index] = Block((self.frames, terms, len(groups)), groups)
-            if subposes.temporal and (paths := self.evolution).level:
-                shape = (len(paths.spans(0)), paths.terms(paths.lead_lag) * terms, len(groups))
-                blocks["T-S-PSF", index] = Block(shape, groups, paths)
+            if subposes.temporal and (lagged := self.evolution).level:
+                shape = (len(lagged.spans(0)), lagged.terms(lagged.lead_lag) * terms, len(groups))
+                blocks["T-S-PSF", index] = Block(shape, groups, lagged)
         if self.raw_level:
             whole = Temporal(self.raw_level, depth=1)
             blocks["raw", 0] = Block((1, whole.terms(self.points * self.dim), 1), joints.T, whole)

@@ -60,11 +60,18 @@ def draw_explanations(explanations: Sequence[Explanation], body: Body, path: Pat
 def _draw_ranking(axes: Axes, ranking: Ranking, body: Body) -> None:
     places = _places(body)
     axes.plot(*places[body.bones].transpose(2, 1, 0), color="#c4c4c4", linewidth=2, solid_capstyle="round")
-    axes.scatter(*places.T, color="#a0a0a0", s=8, zorder=2)
+    axes.scatter(places[:, 0], places[:, 1], color="#a0a0a0", s=8, zorder=2)
     for rank, (group, _) in enumerate(ranking.groups):
         colour, corners = RANK_COLOURS[min(rank, 3)], places[list(group)].T
         # Better ones are larger and lie below, so that a shared joint or side shows them all.
-        axes.scatter(*corners, color=colour, s=(90, 40, 14, 8)[min(rank, 3)], linewidth=0, zorder=4 + rank)
+        axes.scatter(
+            corners[0],
+            corners[1],
+            color=colour,
+            s=(90, 40, 14, 8)[min(rank, 3)],
+            linewidth=0,
+            zorder=4 + rank,
+        )
         axes.fill(*corners, color=colour, alpha=0.15, linewidth=0)
         axes.fill(*corners, fill=False, color=colour, linewidth=max(3 - rank, 0.6), zorder=3 + rank)
     axes.set_aspect("equal", adjustable="datalim")

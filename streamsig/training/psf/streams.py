@@ -85,5 +85,5 @@ def _windows(
     odds = np.bincount(targets[taught])[targets[taught]] ** -0.25
     drawn = random.choice(taught, count, p=odds / odds.sum())
     shape = (task.config.psf.stream.window, features.lag, task.body.rate)
-    windows = [window_motion(episodes[owners[row]].poses, steps[row], *shape) for row in drawn]
+    windows = [window_motion(episodes[owners[row]].poses, steps[row], *shape) for row in drawn.tolist()]
     return windows, targets[drawn].astype(np.int64)

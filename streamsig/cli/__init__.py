@@ -1,7 +1,6 @@
 """The command line: parse, call, print."""
 
 import logging
-import os
 import sys
 from importlib import import_module
 
@@ -43,8 +42,6 @@ def main(arguments: list[str] | None = None) -> None:
     except StreamsigError as error:
         click.echo(f"Error: {error}", err=True)
         sys.exit(2)
-    except BrokenPipeError:  # the reader of our output, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     finally:
         log.removeHandler(handler)
         log.setLevel(logging.NOTSET)

@@ -12,8 +12,8 @@ from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.recording import Recording
 
 SIZE_SECONDS = 2.0
-FACING_SECONDS = 1.5
-"""Facing follows slowly, so that a quick turn stays part of the action."""
+FACING_SECONDS = 0.5
+"""Facing lags, so that a quick turn stays part of the action."""
 HOLD_SECONDS = 0.4
 """A missing joint keeps its place for this long, and then sinks towards the rest pose."""
 SINK_SECONDS = 1.0

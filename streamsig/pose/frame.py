@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import Layout
@@ -59,32 +58,3 @@ class Frame:
         if ids is not None and len(ids) != len(points):
             raise StreamsigError(f"There are {len(points)} people and {len(ids)} ids.")
         return cls(time, layout, points, confidence, None if ids is None else tuple(ids))
-
-
-def trusted(points: np.ndarray, confidence: np.ndarray | None, layout: Layout) -> np.ndarray:
-    """A float64 copy of (..., joints, dims) in which every joint not to be believed is wholly NaN.
-
-    Sensors report a lost joint as NaN, with a low confidence or as exact zeros. A joint on the body's
-    middle may really be at zero, in data centred on it, so it counts as lost only if all others are.
-    """
-    rows = np.array(points, dtype=np.float64, order="C")
-    if confidence is not None:
-        rows[confidence < MIN_CONFIDENCE] = np.nan
-    _blank_lost_joints(rows.reshape(-1, *rows.shape[-2:]), layout.is_sided)
-    return rows
-
-
-@njit(cache=True)
-def _blank_lost_joints(people: np.ndarray, is_sided: np.ndarray) -> None:
-    for person in people:
-        anywhere = False
-        for joint in range(len(person)):
-            reach = 0.0
-            for value in person[joint]:
-                reach += abs(value)
-            if not reach < MAX_COORDINATE or (reach == 0 and is_sided[joint]):
-                person[joint] = np.nan
-            elif reach > 0:
-                anywhere = True
-        if not anywhere:
-            person[:] = np.nan

@@ -33,7 +33,7 @@ class Actor:
         self.decoder = Decoder(variant.decoder.parameters(sensitivity), len(variant.evidence))
         self.open: Event | None = None
         self.last_seen = time
-        self._free_since = time
+        self._first_seen = time
         self._conditioner = Conditioner(variant.body)
         self._step_times = self.poses = self.probabilities = np.empty(0)
 
@@ -53,5 +53,4 @@ class Actor:
             for change in self.decoder.step(probabilities):
                 shift = (settings.lead if change.started else settings.lag)[change.label]
                 estimate = time - change.ago / self.variant.body.rate - float(shift)
-                self._free_since = min(max(estimate, self._free_since), self.last_seen)
-                yield Boundary(change, self._free_since)
+                yield Boundary(change, min(max(estimate, self._first_seen), self.last_seen))

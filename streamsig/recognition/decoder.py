@@ -9,22 +9,22 @@ from numba import njit
 from streamsig.arrays import require, require_array
 
 IDLE = -1
-_LABEL, _AGE, _PEAK, _CANDIDATE, _HELD, _RISE, _LOW, _LAST = range(8)
+_LABEL, _LOCKED, _CANDIDATE, _HELD, _RISE, _LOW = range(6)
 
 
 class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
-    """Thresholds and times as training calibrated them. Counts are in steps."""
+    """Thresholds and times as training calibrated them."""
 
     smoothing: float
     """The share of the earlier smoothed scores that a step keeps."""
     start: float
-    """A label starts when its score has been above this for `hold` steps."""
     hold: int
+    """A label starts when its score has been above `start` for this many steps."""
     end: float
-    """It ends when its score has been below this for `release` steps."""
     release: int
-    rest: int
-    """Steps after a label's start before that label may start again."""
+    """It ends when its score has been below `end` for this many steps."""
+    shortest: np.ndarray
+    """(labels,) steps after a start in which nothing ends or starts, because that action takes time."""
     lead: np.ndarray
     """(labels,) seconds by which an action really starts before its score rises."""
     lag: np.ndarray
@@ -34,16 +34,17 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
 
     def check(self, labels: int) -> None:
         require(0 <= self.smoothing < 1 and 0 < self.end <= self.start < 1, "thresholds")
-        require(0 < self.hold < 1000 and 0 < self.release < 1000 and 0 <= self.rest < 10_000, "steps")
+        require(0 < self.hold < 1000 and 0 < self.release < 1000, "steps")
+        require_array(self.shortest, "shortest", labels)
         require_array(self.lead, "lead", labels)
         require_array(self.lag, "lag", labels)
 
     def parameters(self, sensitivity: float = 0.5) -> np.ndarray:
-        """What the kernel takes. A sensitivity from 0 to 1 moves the start threshold's odds up to 20-fold."""
+        """What the kernel takes. A sensitivity from 0 to 1 moves the odds needed to start up to 20-fold."""
         odds = self.start / (1 - self.start) * 400 ** (0.5 - sensitivity)
         start = odds / (1 + odds)
         return np.array(
-            [self.smoothing, start, self.hold, min(self.end, 0.8 * start), self.release, self.rest]
+            [self.smoothing, start, self.hold, min(self.end, 0.8 * start), self.release, *self.shortest]
         )
 
     def confidence(self, score: float) -> float:
@@ -73,11 +74,6 @@ class Decoder:
         self.scores[-1] = 1
         self._changes = np.zeros((2, 4))
 
-    @property
-    def peak(self) -> float:
-        """The open label's best score so far."""
-        return float(self._state[_PEAK])
-
     def step(self, probabilities: np.ndarray) -> list[Change]:
         count = _step(self._parameters, self._state, self.scores, probabilities, self._changes)
         return [Change(bool(s), int(n), int(ago), p) for s, n, ago, p in self._changes[:count].tolist()]
@@ -85,8 +81,8 @@ class Decoder:
 
 @njit(cache=True)
 def _initial_state() -> np.ndarray:
-    state = np.zeros(8)
-    state[_LABEL] = state[_CANDIDATE] = state[_LAST] = IDLE
+    state = np.zeros(6)
+    state[_LABEL] = state[_CANDIDATE] = IDLE
     return state
 
 
@@ -95,55 +91,52 @@ def _step(
     parameters: np.ndarray, state: np.ndarray, scores: np.ndarray, new: np.ndarray, out: np.ndarray
 ) -> int:
     """Advance one step; write up to two changes to `out` as (started, label, ago, score), and count them."""
-    smoothing, start, hold, end, release, rest = parameters
+    smoothing, start, hold, end, release = parameters[:5]
     best = 0
     for label in range(len(scores)):
-        scores[label] = smoothing * scores[label] + (1 - smoothing) * new[label]
+        scores[label] = smoothing * scores[label] + (1 - smoothing) * (
+            new[label] if 0 <= new[label] < 2 else 0
+        )
         if label < len(scores) - 1 and scores[label] > scores[best]:
             best = label
     current = int(state[_LABEL])
-    if best != state[_CANDIDATE] or scores[best] < end or best == current:
+    rising = best != current and scores[best] >= end
+    if best != state[_CANDIDATE] or not rising:
         state[_CANDIDATE], state[_HELD], state[_RISE] = best, 0, 0
-    if scores[best] >= end and best != current:
+    if rising:
         state[_RISE] += 1
         state[_HELD] = state[_HELD] + 1 if scores[best] >= start else 0
-    state[_AGE] += 1
-    starting = state[_HELD] >= hold and (best != state[_LAST] or state[_AGE] > rest)
-
-    count = 0
+    starting, count = state[_HELD] >= hold, 0
     if current != IDLE:
-        state[_PEAK] = max(state[_PEAK], scores[current])
         state[_LOW] = state[_LOW] + 1 if scores[current] < end else 0
-        if state[_LOW] >= release or (starting and state[_LOW] > 0):
-            out[0, 0], out[0, 1], out[0, 2], out[0, 3] = 0, current, state[_LOW] - 1, state[_PEAK]
+        state[_LOCKED] -= 1
+        if state[_LOCKED] <= 0 and (state[_LOW] >= release or (starting and state[_LOW] > 0)):
+            out[0, 0], out[0, 1], out[0, 2], out[0, 3] = 0, current, state[_LOW] - 1, scores[current]
             state[_LABEL], count = IDLE, 1
     if starting and state[_LABEL] == IDLE:
         out[count, 0], out[count, 1], out[count, 2], out[count, 3] = 1, best, state[_RISE] - 1, scores[best]
-        state[_LABEL] = state[_LAST] = best
-        state[_PEAK] = scores[best]
-        state[_AGE] = state[_LOW] = state[_HELD] = 0
+        state[_LABEL], state[_LOCKED], state[_LOW], state[_HELD] = best, parameters[5 + best], 0, 0
         count += 1
     return count
 
 
-@njit(cache=True)
+@njit(cache=True, nogil=True)
 def decode(parameters: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
     """The events of a whole (steps, labels + 1) run.
 
-    Each row is the label, the steps at which its score rose, its start was decided and its score fell,
-    and its score at the start and at its best.
+    Each row is the label; the steps at which its score rose, its start was decided and its score fell;
+    and its score at the start.
     """
-    events = np.empty((len(probabilities) + 1, 6))
-    state, scores, changes = _initial_state(), np.zeros(probabilities.shape[1]), np.zeros((2, 4))
+    events = np.empty((len(probabilities) + 1, 5))
+    state, scores, out = _initial_state(), np.zeros(probabilities.shape[1]), np.zeros((2, 4))
     count = 0
     for step in range(len(probabilities)):
-        for change in changes[: _step(parameters, state, scores, probabilities[step], changes)]:
-            if change[0]:
+        for row in range(_step(parameters, state, scores, probabilities[step], out)):
+            if out[row, 0]:
                 event = events[count]
-                event[0], event[1], event[2], event[4] = change[1], step - change[2], step, change[3]
+                event[0], event[1], event[2], event[4] = out[row, 1], step - out[row, 2], step, out[row, 3]
+                event[3] = len(probabilities) - 1
                 count += 1
             else:
-                events[count - 1, 3], events[count - 1, 5] = step - change[2], change[3]
-    if state[_LABEL] != IDLE:
-        events[count - 1, 3], events[count - 1, 5] = len(probabilities) - 1, state[_PEAK]
+                events[count - 1, 3] = step - out[row, 2]
     return events[:count]

@@ -75,4 +75,8 @@ class Model(msgspec.Struct, Generic[Clip, Stream], frozen=True, eq=False):
             if rows := [row for row, choice in enumerate(chosen) if choice is variant]:
                 adapted = [variant.body.adapt(clips[row]) for row in rows]
                 result[rows] = variant.clip.probabilities(variant.body, adapted)
+        if not np.isfinite(result).all():
+            raise StreamsigError(
+                "The model gives scores that are not numbers, so it is damaged. Train it again."
+            )
         return result

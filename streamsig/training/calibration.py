@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.ndimage import gaussian_filter1d
 
 from streamsig.recognition.decoder import DecoderSettings, decode
 from streamsig.training.task import Episode, Task
@@ -12,6 +14,12 @@ from streamsig.training.tuning import P
 
 SLACK = 0.15
 """Seconds outside an action in which its `start` message still counts."""
+PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
+"""A start is prompt within this time, or this share of a typical action. Later ones cost much merit."""
+STARTS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+LONGEST_LOCK = 1.2
+SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
+HOLD_SECONDS = (0.07, 0.13, 0.2, 0.27, 0.33)
 MAX_STEPS = 60_000
 GAP_SECONDS = 3
 
@@ -28,44 +36,37 @@ class _Trial:
 
 
 def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> DecoderSettings:
-    """Start from settings that suit most models, and keep each change that clearly does better."""
-    rate, labels = task.body.rate, len(task.labels)
-
-    def steps(*seconds: float) -> list[int]:
-        return sorted({max(round(value * rate), 1) for value in seconds})
-
+    """Only the start is searched for: tuning more, or each label apart, fits the noise of a few people."""
+    rate = task.body.rate
     settings = DecoderSettings(
         smoothing=P("smooth", 0.4) ** (15 / rate),
-        start=P("start", 0.8),
-        hold=steps(P("hold", 0.2))[0],
+        start=P("start", 0.9),
+        hold=_steps(rate, P("hold", 0.2))[0],
         end=P("end", 0.2),
-        release=steps(P("release", 0.2))[0],
-        rest=0,
-        lead=np.zeros(labels),
-        lag=np.zeros(labels),
+        release=_steps(rate, P("release", 0.2))[0],
+        shortest=np.zeros(len(task.labels)),
+        lead=np.zeros(len(task.labels)),
+        lag=np.zeros(len(task.labels)),
     )
     trial = _trial(task, episodes, scores)
     if not len(trial.starts):
         return settings
-    choices: dict[str, Sequence[float]] = {}
-    if any(stream.spans for stream in task.streams):  # spliced takes are too easy to choose thresholds on
-        choices = {
-            "start": (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
-            "hold": steps(0.07, 0.13, 0.2, 0.27),
-            "smoothing": [share ** (15 / rate) for share in (0, 0.3, 0.5, 0.7)],
-            "end": (0.1, 0.17, 0.25, 0.35, 0.45),
-            "release": steps(0.07, 0.13, 0.2, 0.33),
-            "rest": (0, *steps(0.5, 1.0)),
-        }
-    best, settings = _merit(trial, settings)
-    for name, values in [*choices.items()] * 2:
-        for value in values:
-            candidate = replace(settings, **{name: value})
-            if candidate.end <= candidate.start:
-                merit, candidate = _merit(trial, candidate)
-                if merit > best + 0.002:
-                    best, settings = merit, candidate
+    if task.has_recorded_actions:  # spliced takes are too easy to choose thresholds on
+        durations = _label_medians(trial.ends - trial.starts, trial.labels, len(task.labels))
+        settings = replace(settings, shortest=np.minimum(P("lock", 0.6) * durations, LONGEST_LOCK * rate))
+        holds = _steps(rate, *HOLD_SECONDS)
+        grid = [
+            [_merit(trial, replace(settings, start=start, hold=hold))[0] for start in STARTS]
+            for hold in holds
+        ]
+        row, column = np.unravel_index(gaussian_filter1d(grid, 1.0, mode="nearest").argmax(), np.shape(grid))
+        settings = replace(settings, start=STARTS[column], hold=holds[row])
+    settings = _merit(trial, settings)[1]
     return replace(settings, reliability=_reliability(trial, settings))
+
+
+def _steps(rate: float, *seconds: float) -> list[int]:
+    return sorted({max(round(value * rate), 1) for value in seconds})
 
 
 def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:
@@ -108,17 +109,25 @@ def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSett
     if not len(hits):
         return 0.0, settings
     labels, starts, ends = trial.labels[actions], trial.starts[actions], trial.ends[actions]
-    lead = _label_medians(events[hits, 1] - starts, labels, len(settings.lead))
-    lag = _label_medians(events[hits, 3] - ends, labels, len(settings.lead))
-    first, last = events[hits, 1] - lead[labels], events[hits, 3] - lag[labels]
+    rises, falls = events[hits, 1], events[hits, 3]
+    lead = _label_medians(rises - starts, labels, len(settings.lead))
+    lag = _label_medians(falls - ends, labels, len(settings.lead))
+    # Medians are not quite best for overlap, so all labels are shifted together as well.
+    shifts = np.array(list(product(SHIFTS, repeat=2))) * trial.rate
+    first = np.minimum(rises - lead[labels] - shifts[:, :1], events[hits, 2])
+    last = falls - lag[labels] - shifts[:, 1:]
     overlap = (np.minimum(last, ends) - np.maximum(first, starts)) / (
         np.maximum(last, ends) - np.minimum(first, starts) + 1e-9
     )
-    credit = 0.5 + 0.5 * np.clip(overlap / 0.6, 0, 1)
-    delay = np.maximum(events[hits, 2] - (starts + ends) / 2, 0) + (events[hits, 2] - starts).clip(0)
+    credits = (0.5 + 0.5 * np.clip((overlap - 0.25) / 0.45, 0, 1)).sum(axis=1)
+    credit, (more_lead, more_lag) = credits.max(), shifts[credits.argmax()]
+    lead, lag = lead + more_lead, lag + more_lag
+    delay = np.quantile(events[hits, 2] - starts, [0.4, 0.45, 0.5, 0.55, 0.6]).mean() / trial.rate
+    allowed = max(P("allow", PROMPT_SECONDS), PROMPT_SHARE * np.median(ends - starts) / trial.rate)
     merit = (
-        2 * credit.sum() / (len(events) + len(trial.starts))
-        - P("price", 0.1) * np.minimum(delay / trial.rate, 1).mean()
+        2 * credit / (len(events) + len(trial.starts))
+        - 0.03 * delay
+        - P("price", 0.6) * max(delay - allowed, 0)
     )
     return float(merit), replace(settings, lead=lead / trial.rate, lag=lag / trial.rate)
 

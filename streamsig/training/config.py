@@ -30,9 +30,16 @@ class BodySettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     mirror_pairs: tuple[tuple[str, str], ...] = ()
 
 
+class RehearsalSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The [rehearsal] table."""
+
+    effort: Annotated[float, msgspec.Meta(ge=0.1, le=20)] = 1.0
+
+
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     method: Literal["fused", "psf", "glds"] = "fused"
     body: BodySettings = msgspec.field(default_factory=BodySettings)
+    rehearsal: RehearsalSettings = msgspec.field(default_factory=RehearsalSettings)
     fused: FusedSettings = msgspec.field(default_factory=FusedSettings)
     psf: PsfSettings = msgspec.field(default_factory=PsfSettings)
     glds: GldsSettings = msgspec.field(default_factory=GldsSettings)
@@ -53,7 +60,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def in_use(self) -> dict[str, Any]:
         """The tables that its method reads."""
         values = msgspec.to_builtins(self)
-        return {key: values[key] for key in ("method", "body", self.method)}
+        return {key: values[key] for key in ("method", "body", "rehearsal", self.method)}
 
 
 def load_config(config: str | PathLike[str] | dict[str, Any] | Config = "default") -> Config:
@@ -86,7 +93,10 @@ def _validate(values: dict[str, Any], source: str) -> Config:
 def _explain(problem: str, path: list[str]) -> str:
     kind: Any = msgspec.inspect.type_info(Config)
     for key in path:
-        kind = next((field.type for field in getattr(kind, "fields", ()) if field.name == key), None)
+        kind = next(
+            (field.type for field in getattr(kind, "fields", ()) if field.name == key.partition("[")[0]), None
+        )
+        kind = getattr(kind, "item_type", kind) if "[" in key else kind
     if unknown := re.search(r"unknown field `(.*)`", problem):
         keys = _keys(msgspec.inspect.type_info(Config), [])
         elsewhere = [key for key in keys if key.rpartition(".")[2] == unknown[1]]

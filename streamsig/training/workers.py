@@ -1,11 +1,14 @@
 """Spreading chunks of work over this machine's cores, or over a Dask cluster."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import chain
 from typing import Any, TypeVar
 
 import joblib
+from threadpoolctl import threadpool_limits
 
 from streamsig.errors import StreamsigError
 from streamsig.progress import progress
@@ -26,12 +29,11 @@ def map_chunks(work: Callable[[Chunk], Result], chunks: Sequence[Chunk], what: s
 
     Locally the workers are threads, so `work` should spend its time in NumPy or in kernels without the GIL.
     """
-    with joblib.Parallel(n_jobs=-1, prefer="threads") as parallel:
-        size = CHUNKS_PER_WORKER * joblib.effective_n_jobs(-1)
-        rounds = (
-            parallel(joblib.delayed(work)(chunk) for chunk in chunks[first : first + size])
-            for first in range(0, len(chunks), size)
-        )
+    # One BLAS thread for each worker is faster here, and rounds the same on every machine of a cluster.
+    with threadpool_limits(1, user_api="blas"), joblib.Parallel(n_jobs=-1, prefer="threads") as parallel:
+        # Bound into the call, a chunk is sent again if its worker dies. As an argument it would be lost.
+        calls = [joblib.delayed(partial(work, chunk))() for chunk in chunks]
+        rounds = map(parallel, chunked(calls, CHUNKS_PER_WORKER * max(joblib.effective_n_jobs(-1), 1)))
         yield from progress(chain.from_iterable(rounds), what, total=len(chunks))
 
 
@@ -42,12 +44,25 @@ def cluster(address: str | None) -> Iterator[None]:
         yield
         return
     try:
-        from distributed import Client
+        from distributed import CancelledError, Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise StreamsigError("--scheduler needs Dask: in the checkout, run pip install '.[dask]'.") from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:
         raise StreamsigError(f"No Dask scheduler answers at {address}: {error}") from error
-    with client, joblib.parallel_config(backend="dask"):
-        yield
+    with client, joblib.parallel_config(backend="dask"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        try:
+            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError as error:
+            raise StreamsigError(
+                f"The cluster has no workers. Start some with `dask worker {address}`."
+            ) from error
+        try:
+            yield
+        except (KilledWorker, CancelledError, CommClosedError) as error:
+            raise StreamsigError(
+                f"The cluster at {address} failed, so no model was written: {error}"
+            ) from error

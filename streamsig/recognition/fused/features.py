@@ -55,7 +55,9 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
             require_array(part.atoms, "atoms", None, part.dynamics.order, length)
             require(length > 0 and len(part.atoms) > 0 and not part.dynamics.ranks, "atoms")
             require(
-                2 < part.window <= MAX_WINDOW and 0 < part.refit_every <= MAX_WINDOW and part.quiet > 0,
+                2 < part.window <= MAX_WINDOW
+                and 0 < part.refit_every <= MAX_WINDOW
+                and 1e-6 < part.quiet < 1e6,
                 "window",
             )
 

@@ -14,6 +14,9 @@ from streamsig.training.fused.settings import Settings
 from streamsig.training.tuning import P
 
 CLIP_STEPS = 33
+STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32)]
+CONTEXT = [(32, 64)]
+"""What came before an action tells something only in recorded streams; in spliced ones it is random."""
 STREAM_WINDOW = 16
 STREAM_ATOMS = 48
 QUIET = 0.15
@@ -31,7 +34,7 @@ def clip_features(body: Body, settings: Settings, windows: np.ndarray) -> Featur
     return _spec(body, settings, intervals, intervals[:4], parts)
 
 
-def stream_features(body: Body, settings: Settings, windows: np.ndarray) -> FeatureSpec:
+def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorded: bool) -> FeatureSpec:
     """For trailing windows: fine near the present, coarse further back. `windows` end inside actions."""
 
     def scaled(intervals: Sequence[tuple[int, int]]) -> Intervals:
@@ -40,9 +43,9 @@ def stream_features(body: Body, settings: Settings, windows: np.ndarray) -> Feat
             dict.fromkeys((int(a * scale), max(int(b * scale), int(a * scale) + 1)) for a, b in intervals)
         )
 
-    moments = scaled(P("mi", [(0, 2), (0, 4), (4, 8), (0, 8), (8, 16), (0, 16), (16, 32)]))
+    moments = scaled(P("mi", STREAM_MOMENTS) + (CONTEXT if recorded else []))
     parts = [_subspaces(body, windows, Dynamics(3, 3), 2, min(settings.atoms, STREAM_ATOMS))]
-    return _spec(body, settings, moments, scaled(P("pi", [(0, 4), (0, 8), (0, 16)])), parts)
+    return _spec(body, settings, moments, scaled(P("pi", [(0, 2), (0, 4), (4, 8), (0, 8), (0, 16)])), parts)
 
 
 def _spec(

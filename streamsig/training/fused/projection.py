@@ -42,12 +42,12 @@ def _scale(spec: FeatureSpec, body: Body, spread: np.ndarray) -> np.ndarray:
     shapes = spec.shapes(body)
     places = np.split(np.arange(len(spread)), np.cumsum([np.prod(shape) for shape in shapes[:-1]]))
     moments = places[0].reshape(shapes[0])
-    blocks = [(places[1], P("wp", 0.8))]
+    blocks = [(places[1], P("wp", 1.2))]
     for moment in (0, 1):
         blocks += [
-            (moments[:, moment, 0, :-1], P("wd", 0.85)),
+            (moments[:, moment, 0, :-1], P("wd", 0.5)),
             (moments[:, moment, 1:, :-1], 1.0),
-            (moments[:, moment, :, -1], P("wr", 0.4)),
+            (moments[:, moment, :, -1], P("wr", 0.35)),
         ]
     scale = np.ones_like(spread)
     for place, weight in blocks:
@@ -66,7 +66,7 @@ def _mixers(spec: FeatureSpec, body: Body, sample: np.ndarray) -> list[tuple[sli
         values, vectors = np.linalg.eigh(projection_kernel(atoms, atoms))
         mixer = vectors / np.sqrt(values.clip(0) + 0.05) @ vectors.T
         length = np.linalg.norm(sample[:, columns] @ mixer) / np.sqrt(len(sample))
-        mixers.append((columns, mixer * P("wg", 1.0) / max(length, 0.05)))
+        mixers.append((columns, mixer * P("wg", 0.8) / max(length, 0.05)))
         first = columns.stop
     return mixers
 

@@ -34,14 +34,14 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
 
 def embed_episodes(task: Task, episodes: Sequence[Episode]) -> tuple[Embedding, list[np.ndarray]]:
     body, rng = task.body, np.random.default_rng(task.run.seed)
-    spec = stream_features(body, task.config.fused, _action_windows(task, episodes, rng))
+    spec = stream_features(
+        body, task.config.fused, _action_windows(task, episodes, rng), task.has_recorded_actions
+    )
     excerpts = _excerpts(episodes, rng)
     sample = np.concatenate(
         list(map_chunks(partial(_sample, spec, body), chunked(excerpts, CHUNK), "Sampling windows"))
     )
-    embedding = fit_embedding(
-        spec, body, sample, P("K", task.config.fused.stream_size), P("white", 0.25), rng
-    )
+    embedding = fit_embedding(spec, body, sample, P("K", task.config.fused.stream_size), P("white", 0.2), rng)
     chunks = chunked([episode.poses for episode in episodes], CHUNK)
     return embedding, [
         part
@@ -57,9 +57,16 @@ def fit_head(
     folds = np.concatenate([np.full(len(episode.targets), episode.fold) for episode in episodes])
     labels = len(task.labels)
     tried = [fold for fold in np.unique(folds) if _can_hold_out(targets, folds == fold, labels)]
-    if not any(stream.spans for stream in task.streams):
+    if not task.has_recorded_actions:
         tried = tried[:1]
-    fit = partial(_fit, task.config.fused.hidden, task.run.seed, labels + 1, np.concatenate(points))
+    fit = partial(
+        _fit,
+        task.config.fused.hidden,
+        round(P("updates", 800) * task.config.rehearsal.effort),
+        task.run.seed,
+        labels + 1,
+        np.concatenate(points),
+    )
     lessons = [targets, *(np.where(folds == fold, UNSURE, targets) for fold in tried)]
     network, *partial_networks = (
         map_chunks(fit, lessons[P("skip", 0) :], "Fitting the network")
@@ -81,18 +88,18 @@ def _can_hold_out(targets: np.ndarray, held: np.ndarray, labels: int) -> bool:
     return len(actions) > 0 and np.isin(actions, targets[~held]).mean() > 0.9
 
 
-def _fit(hidden: int, seed: int, classes: int, points: np.ndarray, targets: np.ndarray) -> Network:
+def _fit(
+    hidden: int, updates: int, seed: int, classes: int, points: np.ndarray, targets: np.ndarray
+) -> Network:
     return Network(
-        *fit_network(
-            points, targets, _odds(targets, classes), classes, P("H", hidden), P("updates", 600), seed
-        )
+        *fit_network(points, targets, _odds(targets, classes), classes, P("H", hidden), updates, seed)
     )
 
 
 def _odds(targets: np.ndarray, classes: int) -> np.ndarray:
     """How often each step is drawn: rare labels more often, and `none` neither swamping them nor rare."""
     counts = np.bincount(targets[targets != UNSURE], minlength=classes) + 1.0
-    odds, actions = counts ** -P("bal", 0.5), counts[:-1].sum()
+    odds, actions = counts ** -P("bal", 0.8), counts[:-1].sum()
     odds *= actions / (odds * counts)[:-1].sum()
     odds[-1] = np.clip(1, P("nlo", 0.5) * actions / counts[-1], P("nhi", 3) * actions / counts[-1])
     return np.where(targets == UNSURE, 0, odds[targets])

@@ -3,77 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.sparse.csgraph import breadth_first_order
-from scipy.spatial.transform import Rotation
 
 from streamsig.pose.body import Body
 from streamsig.pose.conditioner import resample
+from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.variation import ease, mirrored, wander
 from streamsig.training.tuning import P
 
 SKETCH_STEPS = 8
-
-
-class Limbs:
-    """The body as a tree that hangs from its anchors."""
-
-    def __init__(self, body: Body) -> None:
-        self.body = body
-        root = body.points
-        graph = np.zeros((root + 1, root + 1))
-        graph[body.bones[:, 0], body.bones[:, 1]] = graph[root, body.anchors] = 1
-        order, self.parents = breadth_first_order(graph, root, directed=False)
-        chains: dict[int, list[int]] = {}
-        first_of: dict[int, int] = {}
-        for joint in order[1:]:
-            if (parent := self.parents[joint]) != root:
-                first_of[joint] = first_of.get(parent, joint)
-                chains.setdefault(first_of[joint], []).append(joint)
-        self.chains = list(chains.values())
-        """Each limb's joints, parents first."""
-
-    def swung(self, poses: np.ndarray, chain: list[int], turns: np.ndarray) -> np.ndarray:
-        """Each bone of a limb turned by its own (steps, bones, 3) rotation vectors, on top of its parent's."""
-        result, dims = poses.copy(), self.body.dims
-        rotations: dict[int, np.ndarray] = {}
-        for index, joint in enumerate(chain):
-            parent = self.parents[joint]
-            own = Rotation.from_rotvec(turns[:, index]).as_matrix()
-            rotations[joint] = rotations[parent] @ own if parent in rotations else own
-            bone = poses[:, joint] - poses[:, parent]
-            result[:, joint] = result[:, parent] + np.einsum(
-                "sij,sj->si", rotations[joint][:, :dims, :dims], bone
-            )
-        return result
-
-    def between(self, start: np.ndarray, end: np.ndarray, steps: int, rng: np.random.Generator) -> np.ndarray:
-        """A way from one pose to another. Bones keep their length, and limbs swing out on a random arc."""
-        share = ease(np.arange(1, steps + 1) / (steps + 1))[:, None]
-        poses = start + share[:, None] * (end - start)
-        outwards, forwards = rng.uniform(-0.3, 1), rng.uniform(-0.1, 1)
-        for chain in self.chains:
-            arc = np.array([outwards * np.sign(self.body.rest[chain[0], 0]), 0, -forwards])[: self.body.dims]
-            for joint in chain:
-                parent = self.parents[joint]
-                first, last = start[joint] - start[parent], end[joint] - end[parent]
-                lengths = np.linalg.norm([first, last], axis=1)
-                bone = first + share * (last - first)
-                bone += (
-                    share * (1 - share) * arc * (np.linalg.norm(last - first) ** 2 / (lengths.sum() + 1e-6))
-                )
-                stretch = (lengths[0] + share * (lengths[1] - lengths[0])) / (
-                    np.linalg.norm(bone, axis=1)[:, None] + 1e-6
-                )
-                poses[:, joint] = poses[:, parent] + bone * (stretch if self.body.dims == 3 else 1)
-        return poses
-
-    def restyled(self, poses: np.ndarray, rng: np.random.Generator, angle: float) -> np.ndarray:
-        """The same motion with every limb held a little differently."""
-        for chain in self.chains:
-            poses = self.swung(
-                poses, chain, angle * wander(rng, len(poses), 2 * self.body.rate, len(chain), 3)
-            )
-        return poses
 
 
 def gesticulate(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -7,7 +7,8 @@ import numpy as np
 from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.conditioner import condition_stream
 from streamsig.pose.recording import Recording, Span
-from streamsig.training.rehearsal.variation import mirrored, observed, retimed
+from streamsig.training.rehearsal.limbs import Limbs
+from streamsig.training.rehearsal.variation import mirrored, observed, retimed, wander
 from streamsig.training.task import UNSURE, Episode, Task
 from streamsig.training.tuning import P
 
@@ -33,9 +34,10 @@ def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> lis
             spans = tuple(s for s in piece.spans or () if s.end >= times[0] and s.start <= times[-1])
             episodes.append(Episode(times, poses, _targets(task, times, spans), spans, fold, judged=True))
             steps += len(times)
+    limbs = Limbs(task.body)
     copies = min(max(P("wanted", WANTED_STEPS) // max(steps, 1), 1), P("copies", MAX_COPIES))
     return episodes + [
-        _altered(task, episode, mirror and copy % 2 == 0, rng)
+        _altered(task, limbs, episode, mirror and copy % 2 == 0, rng)
         for copy in range(copies)
         for episode in episodes
     ]
@@ -60,9 +62,14 @@ def _targets(task: Task, times: np.ndarray, spans: tuple[Span, ...]) -> np.ndarr
     return targets
 
 
-def _altered(task: Task, episode: Episode, mirror: bool, rng: np.random.Generator) -> Episode:
-    poses, places = retimed(episode.poses, rng, P("rspeed", 0.18), 2 * task.body.rate)
+def _altered(task: Task, limbs: Limbs, episode: Episode, mirror: bool, rng: np.random.Generator) -> Episode:
+    poses, places = retimed(episode.poses, rng, P("rspeed", 0.27), 2 * task.body.rate)
     targets = episode.targets[places.round().astype(int)]
+    middle = poses.mean(axis=0)
+    poses = middle + np.exp(P("ramp", 0.1) * wander(rng, len(poses), 3 * task.body.rate, 1, 1)) * (
+        poses - middle
+    )
+    poses = limbs.restyled(poses, rng, P("rstyle", 0.1))
     if mirror:
         poses = mirrored(task.body, poses)
         targets = np.append(task.twins, [len(task.labels), UNSURE])[targets]

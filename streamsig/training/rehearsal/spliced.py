@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from streamsig.pose.recording import Span
-from streamsig.training.rehearsal.everyday import Limbs, Lookalikes, gesticulate, spoil
+from streamsig.training.rehearsal.everyday import Lookalikes, gesticulate, spoil
+from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.takes import Take, native_poses, prepare_take
 from streamsig.training.rehearsal.variation import leg_joints, mirrored, observed, retimed
 from streamsig.training.task import UNSURE, Episode, Task
@@ -52,7 +53,7 @@ class _Script:
         sure = (
             0.2 * self._rate
             if take.held
-            else min(P("sure", 0.55) * natural_steps, P("latest", 1.1) * self._rate)
+            else min(P("sure", 0.65) * natural_steps, P("latest", 1.3) * self._rate)
         )
         targets[: round(sure)] = UNSURE
         if not take.held:
@@ -150,8 +151,8 @@ def _act(script: _Script, take: Take, limbs: Limbs, rest: np.ndarray, rng: np.ra
         share = len(take.poses) / len(poses)
         poses = retimed(poses, rng, P("speed", 0.22), 2 * rate)[0]
         anchor = poses[:1] if rng.random() < 0.5 else poses.mean(axis=0)
-        poses = anchor + np.exp(P("amp", 0.1) * rng.normal()) * (poses - anchor)
-        poses = limbs.restyled(poses, rng, P("style", 0.1))
+        poses = anchor + np.exp(P("amp", 0.13) * rng.normal()) * (poses - anchor)
+        poses = limbs.restyled(poses, rng, P("style", 0.15))
         script.pause(pause, rest if take.held or rng.random() < P("approach", 0.5) else poses[0])
         script.perform(take, poses, round(share * len(poses)))
         pause = rng.uniform(0.15, 0.5)
@@ -167,15 +168,20 @@ def _takes(task: Task, rng: np.random.Generator) -> list[Take]:
     for label in range(len(task.labels)):
         mine = task.targets[shuffled] == label
         ranks[mine] = np.arange(mine.sum())
-    chosen = shuffled[np.argsort(ranks, kind="stable")[: max(MAX_PERFORMANCES, 4 * len(task.labels))]]
+    chosen = shuffled[
+        np.argsort(ranks, kind="stable")[
+            : max(round(MAX_PERFORMANCES * task.config.rehearsal.effort), 4 * len(task.labels))
+        ]
+    ]
     return [prepare_take(task.body, task.clips[i], int(task.targets[i]), int(task.folds[i])) for i in chosen]
 
 
 def _performances(task: Task, takes: list[Take], rng: np.random.Generator) -> list[Take]:
     """The takes in random order, repeated so that every label is performed about equally often."""
     labels = sorted({take.label for take in takes})
-    wanted = int(
-        np.clip(max(len(takes), P("perlabel", 36) * len(labels)), P("fewest", 200), MAX_PERFORMANCES)
+    wanted = round(
+        task.config.rehearsal.effort
+        * np.clip(max(len(takes), P("perlabel", 36) * len(labels)), P("fewest", 200), MAX_PERFORMANCES)
     )
     chosen = []
     for label in labels:

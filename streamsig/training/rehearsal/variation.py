@@ -58,13 +58,13 @@ def observed(
     points = poses[:, :-1] + strength * P("offset", 0.04) * wander(
         rng, steps, 6 * body.rate, body.points, dims
     )
-    points += P("sway", 0.015) * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
+    points += P("sway", 0.03) * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
     points += np.cumsum(poses[:, -1:], axis=0) / body.rate
     points *= np.exp(strength * 0.06 * rng.normal(size=dims))
     points = turned(points, strength * 0.04 * rng.normal(), (0, 1))
     if dims == 3:
         points = turned(turned(points, strength * 0.1 * rng.normal(), (1, 2)), strength * 0.2 * rng.normal())
-    points += P("jitter", 0.025) * rng.random() ** 2 * rng.normal(size=points.shape)
+    points += P("jitter", 0.04) * rng.random() ** 2 * rng.normal(size=points.shape)
     if hide is not None:
         points[:, hide] = np.nan
     result = Conditioner(body).push(np.arange(steps) / body.rate, points)[1]

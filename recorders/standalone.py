@@ -36,11 +36,11 @@ def read_sensor() -> Iterator[tuple[float, list[list[Point | None]]]]:
         now = time.monotonic() - began
         raised = min(max(3 - abs(now % 6 - 3.5) * 2, 0), 1)
         left = [(-x, y, z) for x, y, z in _side(0, 0)]
-        yield now, [[(0, 1.62, 2.5), *left, *_side(raised, math.sin(9 * now))]]
+        yield now, [[(0, 1.62, 2.5), *left, *_side(raised, math.sin(8 * now))]]
 
 
 def _side(raised: float, swing: float) -> list[Point]:
-    upper, lower = 0.1 + raised * (1.6 + 0.15 * swing), 0.05 + raised * (2.95 + 0.5 * swing)
+    upper, lower = 0.1 + raised * (2.1 + 0.3 * swing), 0.05 + raised * (3.1 + 0.65 * swing)
     elbow = (0.18 + 0.27 * math.sin(upper), 1.35 - 0.27 * math.cos(upper), 2.5 - 0.08 * raised)
     wrist = (elbow[0] + 0.25 * math.sin(lower), elbow[1] - 0.25 * math.cos(lower), elbow[2] - 0.08)
     return [(0.18, 1.35, 2.5), elbow, wrist, (0.09, 0.93, 2.5), (0.11, 0.47, 2.48), (0.13, 0.07, 2.52)]

@@ -27,8 +27,8 @@ class Cue:
 
 
 def _wave(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
-    height, middle, swing = rng.uniform(0.28, 0.42), rng.uniform(0.14, 0.22), rng.uniform(0.13, 0.2)
-    forward, beat = rng.uniform(-0.26, -0.14), rng.uniform(0.3, 0.42)
+    height, middle, swing = rng.uniform(0.32, 0.4), rng.uniform(0.07, 0.16), rng.uniform(0.17, 0.26)
+    forward, beat = rng.uniform(-0.32, -0.22), rng.uniform(0.32, 0.44)
     up = rest.but(right_elbow=(1, -0.8, 0), trunk=(rest.trunk[0], 0, -0.03))
     yield 0.28, rest.but(right_wrist=(0.22, -0.12, -0.3), right_elbow=(0.6, -1, 0.3))
     for count in range(2 * round((seconds or rng.uniform(1.4, 2.2)) / (2 * beat)) + 1):

@@ -16,14 +16,18 @@ Confusions = Counter[tuple[str, str]]
 
 
 @dataclass(frozen=True)
-class LabelScores:
-    label: str
+class Tally:
     true: int
     found: int
     hits: int
     precision: float | None
     recall: float | None
     f1: float
+
+
+@dataclass(frozen=True)
+class LabelScores(Tally):
+    label: str
 
 
 @dataclass(frozen=True)
@@ -37,14 +41,8 @@ class ClipScores:
 
 
 @dataclass(frozen=True)
-class EventScores:
+class EventScores(Tally):
     rule: str
-    true: int
-    found: int
-    hits: int
-    precision: float | None
-    recall: float | None
-    f1: float
     median_delay: float | None
     """Seconds."""
     false_per_minute: float | None
@@ -69,13 +67,8 @@ def event_scores(outcomes: Sequence[StreamOutcome]) -> EventScores:
     delays = [delay for outcome in outcomes for delay in outcome.delays]
     hits = len(delays)
     return EventScores(
+        *_tally(true, found, hits),
         rule=str(outcomes[0].rule),
-        true=true,
-        found=found,
-        hits=hits,
-        precision=_share(hits, found),
-        recall=_share(hits, true),
-        f1=f1_score(hits, true, found),
         median_delay=float(np.median(delays)) if delays else None,
         false_per_minute=_share(found - hits, sum(outcome.stream.duration for outcome in outcomes) / 60),
         calibration_error=calibration_error([(e.confidence, hit) for o in outcomes for e, hit in o.verdicts]),
@@ -126,16 +119,14 @@ def _label_scores(confusions: Confusions) -> list[LabelScores]:
     for (truth, given), times in confusions.items():
         true[truth] += times
         found[given] += times
-    scores = []
-    for label in sorted({*true, *found} - {NONE}):
-        hits = confusions[label, label]
-        shares = (
-            _share(hits, found[label]),
-            _share(hits, true[label]),
-            f1_score(hits, true[label], found[label]),
-        )
-        scores.append(LabelScores(label, true[label], found[label], hits, *shares))
-    return scores
+    return [
+        LabelScores(*_tally(true[label], found[label], confusions[label, label]), label)
+        for label in sorted({*true, *found} - {NONE})
+    ]
+
+
+def _tally(true: int, found: int, hits: int) -> tuple[int, int, int, float | None, float | None, float]:
+    return true, found, hits, _share(hits, found), _share(hits, true), f1_score(hits, true, found)
 
 
 def _share(part: float, whole: float) -> float | None:

@@ -24,7 +24,7 @@ def screw_motions(points: np.ndarray, bones: np.ndarray) -> np.ndarray:
     starts = points[..., bones[:, 0], :]
     directions = points[..., bones[:, 1], :] - starts
     source, target = np.nonzero(~np.eye(len(bones), dtype=bool))
-    # A bone's own frame has it along z: bones seldom point that way, where the shortest turn has a jump.
+    # A bone's own frame is the shortest turn that lays it along z.
     ahead = np.array([0.0, 0.0, 1.0])
     axis, angle = (part[..., source, :] for part in _shortest_turn(directions, ahead))
     shift = _rotate(starts[..., target, :] - starts[..., source, :], axis, angle)

@@ -86,7 +86,7 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
         return result
 
     def importance(self, body: Body) -> list[Importance]:
-        """Each joint's or bone's share of the energy of a label's atoms."""
+        """Each joint's or bone's share of the energy of a label's atoms, times how well those stand apart."""
         result = []
         for system, dictionary in zip(self.systems, self.dictionaries, strict=True):
             descriptor, atoms = system.descriptor, dictionary.atoms
@@ -94,6 +94,6 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
             repeats = descriptor.dynamics.order * descriptor.dynamics.blocks * (2 if descriptor.delay else 1)
             energy = np.square(atoms).reshape(len(atoms), repeats, len(groups), -1).sum(axis=(1, 3))
             weight = (dictionary.owners == np.arange(self.labels)[:, None]) @ energy
-            weight /= weight.sum(axis=1, keepdims=True) + 1e-12
+            weight *= (dictionary.separation(self.labels) / (weight.sum(axis=1) + 1e-12))[:, None]
             result.append(Importance(True, groups, np.array([system.span]), weight[:, None]))
         return result

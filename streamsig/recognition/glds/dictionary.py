@@ -35,3 +35,10 @@ class Dictionary(msgspec.Struct, frozen=True, eq=False):
         similarities = projection_kernel(bases, self.atoms) / order
         codes = sparse_codes(self.gram, similarities, self.penalty)
         return residuals(self.gram, similarities, codes, self.owners, classes)
+
+    def separation(self, classes: int) -> np.ndarray:
+        """(classes,): how much more a class's atoms are like each other than like the rest, from 0 to 1."""
+        own = self.owners == np.arange(classes)[:, None]
+        likeness = own @ self.gram / np.maximum(own.sum(axis=1, keepdims=True), 1)
+        inside, outside = ((likeness * of).sum(axis=1) / np.maximum(of.sum(axis=1), 1) for of in (own, ~own))
+        return np.maximum(inside - outside, 0)

@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numba
 import numpy as np
 from sklearn.linear_model import RidgeClassifierCV
 from sklearn.preprocessing import StandardScaler
@@ -32,7 +33,8 @@ class MiniRocket:
     """The authors' recipe: 10,000 kernels, standardised, and ridge regression."""
 
     def __init__(self, clips: Sequence[np.ndarray], labels: Sequence[str]) -> None:
-        self.rocket, self.scaler = MiniRocketMultivariate(n_jobs=-1, random_state=0), StandardScaler()
+        self.rocket = MiniRocketMultivariate(n_jobs=numba.get_num_threads(), random_state=0)
+        self.scaler = StandardScaler()
         features = self.scaler.fit_transform(self.rocket.fit_transform(_panel(clips)).to_numpy())
         self.ridge = RidgeClassifierCV(alphas=np.logspace(-3, 3, 10)).fit(features, labels)
 

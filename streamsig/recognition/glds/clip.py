@@ -63,10 +63,10 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
 
     def check(self, body: Body, labels: int) -> None:
         require(0 < len(self.systems) == len(self.dictionaries), "systems")
+        require(len({(s.descriptor.representation, s.descriptor.views) for s in self.systems}) == 1, "views")
         require(self.labels == labels and 0 < self.sharpness < 1e6, "labels")
         for system, dictionary in zip(self.systems, self.dictionaries, strict=True):
             system.descriptor.check(body)
-            require(system.descriptor.views == self.systems[0].descriptor.views, "views")
             require(0 <= system.span[0] < system.span[1] <= 1, "span")
             dictionary.check(system.descriptor.basis_shape(body), labels)
 
@@ -87,13 +87,15 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
 
     def importance(self, body: Body) -> list[Importance]:
         """Each joint's or bone's share of the energy of a label's atoms, times how well those stand apart."""
-        result = []
+        joints = self.systems[0].descriptor.representation.endswith("JP")
+        groups, weights = np.arange(body.points)[:, None] if joints else body.bones, []
         for system, dictionary in zip(self.systems, self.dictionaries, strict=True):
             descriptor, atoms = system.descriptor, dictionary.atoms
-            groups = np.arange(body.points)[:, None] if "JP" in descriptor.representation else body.bones
             repeats = descriptor.dynamics.order * descriptor.dynamics.blocks * (2 if descriptor.delay else 1)
             energy = np.square(atoms).reshape(len(atoms), repeats, len(groups), -1).sum(axis=(1, 3))
             weight = (dictionary.owners == np.arange(self.labels)[:, None]) @ energy
-            weight *= (dictionary.separation(self.labels) / (weight.sum(axis=1) + 1e-12))[:, None]
-            result.append(Importance(True, groups, np.array([system.span]), weight[:, None]))
-        return result
+            weights.append(
+                weight * (dictionary.separation(self.labels) / (weight.sum(axis=1) + 1e-12))[:, None]
+            )
+        spans = np.array([system.span for system in self.systems])
+        return [Importance(True, groups, spans, np.stack(weights, axis=1))]

@@ -46,7 +46,7 @@ def test_every_part_can_be_chosen_and_explains_itself(keys):
     model.readout.check(model.body, len(LABELS))
     assert labelled(model) == LABELS
     for importance in model.readout.importance(model.body):
-        assert all(0.05 < total <= 1 for total in importance.weight.sum(axis=(1, 2)))
+        assert all(0.05 < total <= 1 for total in importance.weight.sum(axis=2).flat)
         busiest = importance.groups[importance.weight[LABELS.index("wave"), 0].argmax()]
         assert model.body.joints[busiest[-1]].endswith(("elbow", "wrist", "hand"))
 

@@ -5,15 +5,24 @@ import numpy as np
 from streamsig.errors import StreamsigError
 
 
+LARGEST = 1e12
+
+
 def require(condition: bool, name: str) -> None:
     if not condition:
         raise StreamsigError(f"the values of `{name}` do not fit together")
 
 
 def require_array(array: np.ndarray, name: str, *shape: int | None) -> None:
-    """Finite numbers of this shape; None is any length."""
+    """Numbers of a sane size in this shape; None is any length."""
     fits = array.ndim == len(shape) and all(n in (None, m) for n, m in zip(shape, array.shape, strict=True))
-    require(fits and array.dtype.kind in "fiu" and bool(np.isfinite(array).all()), name)
+    require(fits and array.dtype.kind in "fiu" and _is_sane(array), name)
+
+
+def _is_sane(array: np.ndarray) -> bool:
+    if array.dtype == np.float16:  # its arithmetic is slow, and its range is small
+        return bool(((array.view(np.uint16) & 0x7C00) != 0x7C00).all())
+    return not array.size or bool(array.min() > -LARGEST and array.max() < LARGEST)
 
 
 def require_indices(array: np.ndarray, name: str, limit: int, *shape: int | None) -> None:

@@ -65,20 +65,39 @@ def condition_stream(body: Body, recording: Recording) -> tuple[np.ndarray, np.n
 def condition_clip(body: Body, clip: Recording, steps: int) -> np.ndarray:
     """An adapted clip stretched to `steps` poses, with its size and facing taken from the whole of it.
 
-    Gaps are interpolated, and the velocity is as if the clip lasted `steps` steps.
+    Short gaps are interpolated and long ones filled as in a stream. The velocity is as if the clip lasted `steps` steps.
     """
     points = clip.points.reshape(len(clip.times), body.points, body.dims).astype(float)
     present = ~np.isnan(points[..., 0]).all(axis=1)
     if not present.any():
-        return np.repeat(np.vstack([body.rest, np.zeros(body.dims)])[None], steps, axis=0).astype(np.float32)
+        return _at_rest(body, steps)
     times, points = clip.times[present], points[present]
-    stretched = resample(times, points, np.linspace(times[0], times[-1], steps))
+    at = np.linspace(times[0], times[-1], steps)
+    stretched = resample(times, points, at)
+    for joint in np.flatnonzero(np.isnan(points[..., 0]).any(axis=0)):
+        if len(seen := times[~np.isnan(points[:, joint, 0])]):
+            nearest_frame = times[_nearest(times, at)]
+            stretched[abs(seen[_nearest(seen, nearest_frame)] - nearest_frame) > HOLD_SECONDS / 2, joint] = (
+                np.nan
+            )
     grid = np.arange(steps) / body.rate
     conditioner = Conditioner(body)
     conditioner._run(np.arange(steps) * 1e-6, stretched, body.rate, frozen=False)  # settles on the means
     conditioner._state[_FRAMES] = 0
     poses = conditioner._run(grid, stretched, body.rate, frozen=True)[1]
-    return poses if len(poses) == steps else condition_clip(body, clip.select(slice(0)), steps)
+    return (
+        np.pad(poses, [(steps - len(poses), 0), (0, 0), (0, 0)], "edge")
+        if len(poses)
+        else _at_rest(body, steps)
+    )
+
+
+def _at_rest(body: Body, steps: int) -> np.ndarray:
+    return np.repeat(np.vstack([body.rest, np.zeros(body.dims)])[None], steps, axis=0).astype(np.float32)
+
+
+def _nearest(times: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    return np.searchsorted((times[:-1] + times[1:]) / 2, wanted)
 
 
 @njit(cache=True, nogil=True)

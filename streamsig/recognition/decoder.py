@@ -9,7 +9,8 @@ from numba import njit
 from streamsig.arrays import require, require_array
 
 IDLE = -1
-_LABEL, _LOCKED, _CANDIDATE, _HELD, _RISE, _LOW = range(6)
+PATIENCE, MOST_RELEASES = 0.2, 4
+_LABEL, _AGE, _CANDIDATE, _EVIDENCE, _RISE, _LOW = range(6)
 
 
 class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
@@ -18,11 +19,13 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
     smoothing: float
     """The share of the earlier smoothed scores that a step keeps."""
     start: float
-    hold: int
-    """A label starts when its score has been above `start` for this many steps."""
+    hold: np.ndarray
+    """(labels,) the evidence that starts a label. A step with a probability of 1 adds 1, one
+    at `start` adds nothing, and lower ones take away: so a sure action starts at once and a doubtful one late.
+    """
     end: float
     release: int
-    """It ends when its score has been below `end` for this many steps."""
+    """It ends when its score has been below `end` for this many steps, or more in a long event."""
     shortest: np.ndarray
     """(labels,) steps after a start in which nothing ends or starts, because that action takes time."""
     lead: np.ndarray
@@ -34,7 +37,8 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
 
     def check(self, labels: int) -> None:
         require(0 <= self.smoothing < 1 and 0 < self.end <= self.start < 1, "thresholds")
-        require(0 < self.hold < 1000 and 0 < self.release < 1000, "steps")
+        require_array(self.hold, "hold", labels)
+        require(bool((self.hold > 0).all()) and 0 < self.release < 1000, "steps")
         require_array(self.shortest, "shortest", labels)
         require_array(self.lead, "lead", labels)
         require_array(self.lag, "lag", labels)
@@ -44,7 +48,7 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
         odds = self.start / (1 - self.start) * 400 ** (0.5 - sensitivity)
         start = odds / (1 + odds)
         return np.array(
-            [self.smoothing, start, self.hold, min(self.end, 0.8 * start), self.release, *self.shortest]
+            [self.smoothing, start, min(self.end, 0.8 * start), self.release, *self.hold, *self.shortest]
         )
 
     def confidence(self, score: float) -> float:
@@ -91,7 +95,8 @@ def _step(
     parameters: np.ndarray, state: np.ndarray, scores: np.ndarray, new: np.ndarray, out: np.ndarray
 ) -> int:
     """Advance one step; write up to two changes to `out` as (started, label, ago, score), and count them."""
-    smoothing, start, hold, end, release = parameters[:5]
+    smoothing, start, end, release = parameters[:4]
+    holds, shortest = parameters[4 : 3 + len(scores)], parameters[3 + len(scores) :]
     best = 0
     for label in range(len(scores)):
         scores[label] = smoothing * scores[label] + (1 - smoothing) * (
@@ -100,22 +105,23 @@ def _step(
         if label < len(scores) - 1 and scores[label] > scores[best]:
             best = label
     current = int(state[_LABEL])
-    rising = best != current and scores[best] >= end
-    if best != state[_CANDIDATE] or not rising:
-        state[_CANDIDATE], state[_HELD], state[_RISE] = best, 0, 0
-    if rising:
-        state[_RISE] += 1
-        state[_HELD] = state[_HELD] + 1 if scores[best] >= start else 0
-    starting, count = state[_HELD] >= hold, 0
+    if best != state[_CANDIDATE] or best == current:
+        state[_CANDIDATE], state[_EVIDENCE], state[_RISE] = best, 0, 0
+    if best != current:
+        state[_RISE] = state[_RISE] + 1 if scores[best] >= end else 0
+        state[_EVIDENCE] = max(state[_EVIDENCE] + (min(new[best], 1.0) - start) / (1 - start), 0.0)
+    starting, count = state[_EVIDENCE] >= holds[best] and state[_RISE] > 0, 0
     if current != IDLE:
         state[_LOW] = state[_LOW] + 1 if scores[current] < end else 0
-        state[_LOCKED] -= 1
-        if state[_LOCKED] <= 0 and (state[_LOW] >= release or (starting and state[_LOW] > 0)):
+        state[_AGE] += 1
+        # The longer an action has gone on, the longer a lull in it may be.
+        patience = min(max(release, PATIENCE * state[_AGE]), MOST_RELEASES * release)
+        if state[_AGE] >= shortest[current] and (state[_LOW] >= patience or (starting and state[_LOW] > 0)):
             out[0, 0], out[0, 1], out[0, 2], out[0, 3] = 0, current, state[_LOW] - 1, scores[current]
             state[_LABEL], count = IDLE, 1
     if starting and state[_LABEL] == IDLE:
         out[count, 0], out[count, 1], out[count, 2], out[count, 3] = 1, best, state[_RISE] - 1, scores[best]
-        state[_LABEL], state[_LOCKED], state[_LOW], state[_HELD] = best, parameters[5 + best], 0, 0
+        state[_LABEL], state[_AGE], state[_LOW], state[_EVIDENCE] = best, 0, 0, 0
         count += 1
     return count
 

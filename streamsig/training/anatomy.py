@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
@@ -19,9 +20,12 @@ log = logging.getLogger("streamsig")
 _LIMBS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
 CORE_JOINTS = ("head", *(f"{side}_{joint}" for joint in _LIMBS for side in ("left", "right")))
 """What every built-in body layout has or can derive, so that a model made on one runs on all."""
+_ARM_SHARES = (0.7, 0.65, 0.2)
+_HANDS = ("left_hand", "right_hand")
 _BODY_JOINTS = {joint for name, layout in LAYOUTS.items() if name != "hand21" for joint in layout.joints}
 _TORSO = ("left_shoulder", "right_shoulder", "left_hip", "right_hip")
 MIN_SHARE_IN_VIEW = 0.4
+OFTEN_HIDDEN = 0.02
 SAMPLED_RECORDINGS = 400
 SAMPLED_FRAMES = 4000
 
@@ -41,7 +45,12 @@ def choose_joints(recordings: Sequence[Recording], settings: BodySettings) -> tu
 
     offered = min(layouts, key=len).joints
     if settings.joints == "auto" and not any(missing_joints(layout, _TORSO[:2]) for layout in layouts):
-        offered = (*CORE_JOINTS, *(joint for joint in offered if joint not in _BODY_JOINTS))
+        hands = (
+            _HANDS
+            if all({*_HANDS} <= {*layout.joints} or "left_index" in layout.joints for layout in layouts)
+            else ()
+        )
+        offered = (*CORE_JOINTS, *hands, *(joint for joint in offered if joint not in _BODY_JOINTS))
     shared = [joint for joint in offered if not any(missing_joints(layout, [joint]) for layout in layouts)]
     if len(shared) < 2:
         examples = [next(r.name for r in recordings if r.layout == layout) for layout in layouts[:3]]
@@ -86,6 +95,10 @@ def learn_body(recordings: Sequence[Recording], settings: BodySettings, trained_
         offsets = np.arange(people) * len(layout)
         anchors = np.concatenate([anchors + offset for offset in offsets])
         rest = _rest(frames.reshape(len(frames), people * len(layout), -1), anchors, across)
+        # An arm that is out of view is most likely down, not where it is when it can be seen.
+        in_view = ~np.isnan(persons).all(axis=(1, 2))
+        often_hidden = np.isnan(persons[in_view, :, :1]).mean(axis=0) > OFTEN_HIDDEN
+        rest = np.where(np.tile(often_hidden, (people, 1)), with_arms_down(layout, rest), rest)
     return Body(
         trained_layout=trained_layout,
         joints=layout.joints,
@@ -152,6 +165,22 @@ def _rest(frames: np.ndarray, anchors: np.ndarray, across: np.ndarray) -> np.nda
         side = np.nansum(poses[:, across[:, 1]] - poses[:, across[:, 0]], axis=1)
         poses = turned(poses, -np.arctan2(side[:, 2], side[:, 0])[:, None])
     return np.nan_to_num(np.nanmedian(poses, axis=0))
+
+
+def with_arms_down(layout: Layout, pose: np.ndarray) -> np.ndarray:
+    """(people * joints, dims), with every human arm hanging from its shoulder."""
+    people = pose.reshape(-1, len(layout), pose.shape[1])
+    result = people.copy()
+    for side in ("left", "right"):
+        names = [f"{side}_{joint}" for joint in ("shoulder", "elbow", "wrist", "hand")]
+        arm = [layout.index(name) for name in names if name in layout.joints]
+        for (above, joint), usual in zip(pairwise(arm), _ARM_SHARES, strict=False):
+            # The median of poses may be much shorter than the bone, so shoulders set a least length.
+            width = np.linalg.norm(people[:, arm[0]] - people[:, layout.mirrored[arm[0]]], axis=1)
+            length = np.maximum(np.linalg.norm(people[:, joint] - people[:, above], axis=1), usual * width)
+            result[:, joint] = result[:, above]
+            result[:, joint, 1] -= length
+    return result.reshape(pose.shape)
 
 
 def turned(points: np.ndarray, angle: float | np.ndarray, axes: tuple[int, int] = (0, 2)) -> np.ndarray:

@@ -2,24 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 from msgspec.structs import replace
 from scipy.ndimage import gaussian_filter1d
 
 from streamsig.recognition.decoder import DecoderSettings, decode
-from streamsig.training.task import Episode, Task
+from streamsig.training.task import UNSURE, Episode, Task
 from streamsig.training.tuning import P
 
 SLACK = 0.15
 """Seconds outside an action in which its `start` message still counts."""
 PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
 """A start is prompt within this time, or this share of a typical action. Later ones cost much merit."""
-STARTS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
+STARTS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
 LONGEST_LOCK = 1.2
 SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
-HOLD_SECONDS = (0.07, 0.13, 0.2, 0.27, 0.33)
+LOWEST_START_ON_TAKES = 0.5
+HOLD_ON_TAKES = (0.1, 0.33)
+HOLD_SECONDS = (0.03, 0.06, 0.1, 0.14, 0.2, 0.27)
 MAX_STEPS = 60_000
 GAP_SECONDS = 3
 
@@ -33,6 +35,7 @@ class _Trial:
     ends: np.ndarray
     labels: np.ndarray
     rate: float
+    recorded: bool
 
 
 def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> DecoderSettings:
@@ -40,10 +43,10 @@ def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndar
     rate = task.body.rate
     settings = DecoderSettings(
         smoothing=P("smooth", 0.4) ** (15 / rate),
-        start=P("start", 0.9),
-        hold=_steps(rate, P("hold", 0.2))[0],
+        start=0.7,
+        hold=_holds(task, episodes),
         end=P("end", 0.2),
-        release=_steps(rate, P("release", 0.2))[0],
+        release=max(round(0.2 * rate), 1),
         shortest=np.zeros(len(task.labels)),
         lead=np.zeros(len(task.labels)),
         lag=np.zeros(len(task.labels)),
@@ -54,19 +57,31 @@ def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndar
     if task.has_recorded_actions:  # spliced takes are too easy to choose thresholds on
         durations = _label_medians(trial.ends - trial.starts, trial.labels, len(task.labels))
         settings = replace(settings, shortest=np.minimum(P("lock", 0.6) * durations, LONGEST_LOCK * rate))
-        holds = _steps(rate, *HOLD_SECONDS)
+        holds = [np.full(len(task.labels), seconds * rate) for seconds in HOLD_SECONDS]
         grid = [
             [_merit(trial, replace(settings, start=start, hold=hold))[0] for start in STARTS]
             for hold in holds
         ]
         row, column = np.unravel_index(gaussian_filter1d(grid, 1.0, mode="nearest").argmax(), np.shape(grid))
         settings = replace(settings, start=STARTS[column], hold=holds[row])
+    elif task.subjects >= 3:  # others score lower than the teacher, so find the strictest that loses little
+        starts = [start for start in STARTS if LOWEST_START_ON_TAKES <= start <= settings.start]
+        merits = np.array([_merit(trial, replace(settings, start=start))[0] for start in starts])
+        settings = replace(
+            settings, start=starts[np.flatnonzero(merits >= merits.max() - P("tol", 0.03))[-1]]
+        )
     settings = _merit(trial, settings)[1]
     return replace(settings, reliability=_reliability(trial, settings))
 
 
-def _steps(rate: float, *seconds: float) -> list[int]:
-    return sorted({max(round(value * rate), 1) for value in seconds})
+def _holds(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
+    """Half of the steps for which each label is usually true, so that a brief action can start at all."""
+    runs = np.array([(label, len(list(run))) for e in episodes for label, run in groupby(e.targets.tolist())])
+    labels, lengths = runs[(runs[:, 0] != UNSURE) & (runs[:, 0] < len(task.labels))].T
+    usual = [
+        np.median(lengths[labels == label]) if label in labels else 0 for label in range(len(task.labels))
+    ]
+    return np.clip(0.55 * np.array(usual), *(seconds * task.body.rate for seconds in HOLD_ON_TAKES))
 
 
 def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:
@@ -85,7 +100,9 @@ def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray
             parts += [probabilities, gap]
             offset += len(probabilities) + len(gap)
     starts, ends, labels = np.array(sorted(spans)).reshape(-1, 3).T
-    return _Trial(np.concatenate(parts).astype(float), starts, ends, labels.astype(int), rate)
+    return _Trial(
+        np.concatenate(parts).astype(float), starts, ends, labels.astype(int), rate, task.has_recorded_actions
+    )
 
 
 def _hits(trial: _Trial, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -123,6 +140,7 @@ def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSett
     credit, (more_lead, more_lag) = credits.max(), shifts[credits.argmax()]
     lead, lag = lead + more_lead, lag + more_lag
     delay = np.quantile(events[hits, 2] - starts, [0.4, 0.45, 0.5, 0.55, 0.6]).mean() / trial.rate
+    delay *= trial.recorded  # in spliced takes, when an action counts was our own choice
     allowed = max(P("allow", PROMPT_SECONDS), PROMPT_SHARE * np.median(ends - starts) / trial.rate)
     merit = (
         2 * credit / (len(events) + len(trial.starts))

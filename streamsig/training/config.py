@@ -34,6 +34,7 @@ class RehearsalSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     """The [rehearsal] table."""
 
     effort: Annotated[float, msgspec.Meta(ge=0.1, le=20)] = 1.0
+    near_misses: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.7
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -51,6 +51,15 @@ class Task:
     """Labelled streams, and takes of `none` as streams without spans."""
     stream_folds: np.ndarray
 
+    @property
+    def has_recorded_actions(self) -> bool:
+        """Whether some actions come with what really went before and after them."""
+        return any(stream.spans for stream in self.streams)
+
+    @property
+    def subjects(self) -> int:
+        return len({clip.subject for clip in self.clips} - {None})
+
     def with_mirror_images(self) -> tuple[list[Recording], np.ndarray, np.ndarray]:
         """The clips and then their mirror images, with targets and each one's index in `clips`."""
         sources = np.flatnonzero(self.twins[self.targets] >= 0)

@@ -17,6 +17,7 @@ from streamsig.training.calibration import calibrate
 from streamsig.training.config import Config
 from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal import rehearse
+from streamsig.training.rehearsal.variation import mirror_order
 from streamsig.training.task import ClipFit, RunOptions, Task
 
 EVIDENCE_CLIPS = 30
@@ -47,7 +48,9 @@ def train(recordings: Sequence[Recording], config: Config, run: RunOptions | Non
     episodes = rehearse(task, clip_fit.mirror)
     stream_fit = _method(config).fit_stream(task, episodes)
     decoder = calibrate(task, episodes, stream_fit.scores)
-    variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, _evidence(task))
+    variant = Variant(
+        task.body, clip_fit.readout, stream_fit.readout, decoder, _evidence(task, clip_fit.mirror)
+    )
     return Model(config.method, task.labels, (variant,), config.in_use(), _summary(task, clip_fit))
 
 
@@ -55,7 +58,7 @@ def _method(config: Config) -> ModuleType:
     return import_module(f"streamsig.training.{config.method}.fit")
 
 
-def _evidence(task: Task) -> np.ndarray:
+def _evidence(task: Task, mirror: bool) -> np.ndarray:
     """(labels, points): each joint's share of how far a label's clips stray from their mean and from rest."""
     evidence = np.full((len(task.labels), task.body.points), 1e-9)
     for label, row in enumerate(evidence):
@@ -65,6 +68,10 @@ def _evidence(task: Task) -> np.ndarray:
             in_view = (~np.isnan(clip.points[..., 0])).mean(axis=0).ravel()
             stray = poses.var(axis=0) + 0.02 * (poses.mean(axis=0) - task.body.rest) ** 2
             row += stray.sum(axis=1) * in_view
+    if mirror:
+        twinned = task.twins >= 0
+        evidence[twinned] += evidence[task.twins[twinned]][:, mirror_order(task.body)]
+    evidence **= 2  # the joints that move most are those that count
     return (evidence / evidence.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
@@ -74,7 +81,7 @@ def _summary(task: Task, clip_fit: ClipFit) -> dict:
         "examples": dict(Counter(names[task.targets])),
         "takes": len(task.takes),
         "streams": len(task.streams),
-        "subjects": len({clip.subject for clip in task.clips} - {None}),
+        "subjects": task.subjects,
         "mirrored": clip_fit.mirror,
         "seed": task.run.seed,
     }

@@ -7,27 +7,53 @@ import numpy as np
 
 from streamsig.arrays import require, require_array
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import condition_clip
+from streamsig.pose.conditioner import condition_clip, resample
 from streamsig.pose.recording import Recording
 from streamsig.recognition.fused.embedding import Embedding, softmax, squared_distances
 from streamsig.recognition.fused.features import MAX_WINDOW, FeatureBank, FeatureSpec
 from streamsig.recognition.importance import Importance
 
 CHUNK = 256
+AT_ONCE = 8
 
 
-def window_features(spec: FeatureSpec, body: Body, windows: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
+def clip_windows(body: Body, steps: int, paces: Sequence[float], clips: Sequence[Recording]) -> np.ndarray:
+    """(clips, paces, steps, points + 1, dims) float32.
+
+    At pace 0 the steps are evenly spaced in time; at 1, in distance moved, so that pauses take none.
+    """
+    windows = np.empty((len(clips), len(paces), steps, body.points + 1, body.dims), np.float32)
+    even = np.linspace(0, 1, steps)
+    for views, clip in zip(windows, clips, strict=True):
+        poses = condition_clip(body, clip, steps).astype(float)
+        strides = np.diff(poses[:, :-1], axis=0, prepend=poses[:1, :-1], append=poses[-1:, :-1])
+        smoothed = strides[:-2] + 2 * strides[1:-1] + strides[2:]
+        moved = np.concatenate([[0], np.cumsum(np.linalg.norm(smoothed, axis=(1, 2)) + 1e-3)])
+        for view, pace in zip(views, paces, strict=True):
+            view[:] = resample(pace * moved / moved[-1] + (1 - pace) * even, poses, even)
+    return windows
+
+
+def window_features(spec: FeatureSpec, body: Body, windows: np.ndarray) -> np.ndarray:
     """(windows, features): what the sliding engine holds once each (steps, points + 1, dims) has passed."""
     bank, features = FeatureBank(spec, body), np.empty((len(windows), spec.size(body)), np.float32)
-    for row, poses in zip(features, windows, strict=True):
-        bank.reset(0)
-        row[:] = bank.advance(np.zeros(len(poses), np.int64), poses)[-1]
+    steps = windows.shape[1]
+    for first in range(0, len(windows), AT_ONCE):
+        group = windows[first : first + AT_ONCE]
+        for slot in range(len(group)):
+            bank.reset(slot)
+        slots, poses = np.arange(len(group)).repeat(steps), group.reshape(-1, *group.shape[2:])
+        features[first : first + AT_ONCE] = bank.advance(
+            slots, poses, np.arange(steps - 1, len(slots), steps)
+        )
     return features
 
 
 class ClipReadout(msgspec.Struct, frozen=True, eq=False):
     steps: int
-    """A clip is stretched to this many poses."""
+    """A clip is stretched to this many poses,"""
+    paces: tuple[float, ...]
+    """once at each of these paces; see `clip_windows`."""
     embedding: Embedding
     centres: np.ndarray
     """(centres, size): each adds exp(-squared distance) times its weights to the labels' logits."""
@@ -36,16 +62,18 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
 
     def check(self, body: Body, labels: int) -> None:
         self.embedding.check(body)
-        require(1 < self.steps <= MAX_WINDOW, "steps")
+        require(1 < self.steps <= MAX_WINDOW and 0 < len(self.paces) <= 8, "steps")
+        require(all(0 <= pace <= 1 for pace in self.paces), "paces")
         require_array(self.centres, "centres", None, self.embedding.size)
         require_array(self.weights, "weights", len(self.centres), labels)
 
     def probabilities(self, body: Body, clips: Sequence[Recording]) -> np.ndarray:
         logits = np.empty((len(clips), self.weights.shape[1]))
         for first in range(0, len(clips), CHUNK):
-            windows = [condition_clip(body, clip, self.steps) for clip in clips[first : first + CHUNK]]
-            points = self.embedding(window_features(self.embedding.features, body, windows))
-            logits[first : first + CHUNK] = self._likeness(points) @ self.weights
+            windows = clip_windows(body, self.steps, self.paces, clips[first : first + CHUNK])
+            points = self.embedding(window_features(self.embedding.features, body, np.concatenate(windows)))
+            views = self._likeness(points) @ self.weights
+            logits[first : first + CHUNK] = views.reshape(len(windows), len(self.paces), -1).mean(axis=1)
         return softmax(logits)
 
     def _likeness(self, points: np.ndarray) -> np.ndarray:
@@ -55,7 +83,8 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
         """From the slope of each label's logit along each standardised feature, averaged over the centres."""
         centres, spec = self.centres.astype(float), self.embedding.features
         likeness = self._likeness(centres).mean(axis=0)[:, None]
-        slopes = (self.weights * likeness).T @ (centres - centres.mean(axis=0)) @ self.embedding.directions
+        slopes = (self.weights * likeness).T @ (centres - centres.mean(axis=0))
+        slopes = (slopes * self.embedding.gains) @ self.embedding.directions
         shapes = spec.shapes(body)
         blocks = np.split(abs(slopes), np.cumsum([np.prod(shape) for shape in shapes[:2]]), axis=1)
         moments, terms = (

@@ -1,21 +1,26 @@
 """Thousands of features, reduced to the few hundred directions in which the training data varied."""
 
-from functools import cached_property
-
 import msgspec
 import numpy as np
+from numba import njit
 
-from streamsig.arrays import require_array
+from streamsig.arrays import require, require_array
 from streamsig.pose.body import Body
 from streamsig.recognition.fused.features import FeatureSpec
 
 
-class Embedding(msgspec.Struct, frozen=True, dict=True, eq=False):
+class Embedding(msgspec.Struct, frozen=True, eq=False):
+    """`gains * (directions @ ((features - mean) * scale))`.
+
+    The directions are bytes: reading them is most of the cost of a live step, and most of a model's size.
+    """
+
     features: FeatureSpec
     mean: np.ndarray
     scale: np.ndarray
     directions: np.ndarray
-    """(size, features) float16, on centred and scaled features."""
+    """(size, features) int8."""
+    gains: np.ndarray
 
     def check(self, body: Body) -> None:
         self.features.check(body)
@@ -23,19 +28,42 @@ class Embedding(msgspec.Struct, frozen=True, dict=True, eq=False):
         require_array(self.mean, "mean", count)
         require_array(self.scale, "scale", count)
         require_array(self.directions, "directions", None, count)
+        require_array(self.gains, "gains", self.size)
+        kinds = [array.dtype for array in (self.mean, self.scale, self.gains, self.directions)]
+        require(kinds == [np.float32] * 3 + [np.int8], "embedding")
 
     @property
     def size(self) -> int:
         return len(self.directions)
 
-    @cached_property
-    def _matrix(self) -> np.ndarray:
-        return self.directions.astype(np.float32) * self.scale.astype(np.float32)
-
     def __call__(self, features: np.ndarray) -> np.ndarray:
-        """(n, features) -> (n, size). The features are overwritten."""
-        features -= self.mean
-        return features @ self._matrix.T
+        """(n, features) -> (n, size), both float32."""
+        return _embed(features, self.mean, self.scale, self.directions, self.gains)
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _embed(
+    features: np.ndarray, mean: np.ndarray, scale: np.ndarray, directions: np.ndarray, gains: np.ndarray
+) -> np.ndarray:
+    """In whole numbers, which is faster, and gives a row the same result in any batch."""
+    count = features.shape[1]
+    points = np.empty((len(features), len(directions)), np.float32)
+    values, whole = np.empty(count, np.float32), np.empty(count, np.int16)
+    for row in range(len(features)):
+        given, squares = features[row], np.float32(1e-20)
+        for i in range(count):
+            values[i] = (given[i] - mean[i]) * scale[i]
+            squares += values[i] * values[i]
+        # At this length no value passes 16 bits and, by Cauchy and Schwarz, no sum passes 32.
+        factor = np.float32(min(32_000, 2e9 / 128 / np.sqrt(count)) / np.sqrt(squares))
+        for i in range(count):
+            whole[i] = np.int32(np.rint(values[i] * factor))
+        for index in range(len(directions)):
+            direction, total = directions[index], np.int32(0)
+            for i in range(count):
+                total = np.int32(total + np.int32(direction[i]) * np.int32(whole[i]))
+            points[row, index] = np.int32(total) * gains[index] / factor
+    return points
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The default model's features: signatures and moments of recent intervals, and gLDS subspaces."""
 
+from typing import Literal
+
 import msgspec
 import numpy as np
 from numba import njit
@@ -21,14 +23,16 @@ SHORTEST = 0.05
 
 
 class Subspaces(msgspec.Struct, frozen=True, eq=False):
-    """How alike the dynamics of some joints in a trailing window are to each of a few learned ones."""
+    """How alike the dynamics of a trailing window are to each of a few learned ones."""
 
-    joints: np.ndarray
+    source: Literal["pose", "channels"]
+    columns: np.ndarray
+    """Which numbers of the flattened pose or channels make a frame."""
     window: int
     refit_every: int
     dynamics: Dynamics
     atoms: np.ndarray
-    """(atoms, order, blocks * joints * dims)."""
+    """(atoms, order, blocks * columns)."""
     quiet: float
     """The motion, in body radii, at which likeness counts half: a subspace cannot tell jitter from action."""
 
@@ -50,8 +54,9 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
         require(len(intervals) <= 128 and all(0 <= a < b <= MAX_WINDOW for a, b in intervals), "intervals")
         require(0 < self.level <= 5 and len(self.subspaces) <= 32, "features")
         for part in self.subspaces:
-            require_indices(part.joints, "joints", body.points, None)
-            length = part.dynamics.blocks * len(part.joints) * body.dims
+            width = body.points * body.dims if part.source == "pose" else self.channels(body)
+            require_indices(part.columns, "columns", width, None)
+            length = part.dynamics.blocks * len(part.columns)
             require_array(part.atoms, "atoms", None, part.dynamics.order, length)
             require(length > 0 and len(part.atoms) > 0 and not part.dynamics.ranks, "atoms")
             require(
@@ -81,14 +86,14 @@ class FeatureBank:
     """The sliding features of any number of people, each in a numbered slot. Training and live use share it."""
 
     def __init__(self, spec: FeatureSpec, body: Body) -> None:
-        self._spec, self._rate, self._size = spec, body.rate, spec.size(body)
+        self._spec, self._rate, self._size = spec, float(body.rate), spec.size(body)
         self._pairs = spec.pairs.astype(np.int64)
         self._moments = MomentBank(spec.moment_intervals or [(0, 1)], spec.channels(body))
         self._signatures = SignatureBank(
             body.dims + 1, spec.level, spec.path_intervals or [(0, 1)], body.points + 1
         )
         self._subspaces = [
-            SubspaceBank((len(part.joints) * body.dims,), part.window, part.dynamics, part.refit_every)
+            SubspaceBank(part.columns.shape, part.window, part.dynamics, part.refit_every)
             for part in spec.subspaces
         ]
         self._atoms = [part.atoms.astype(np.float32) for part in spec.subspaces]
@@ -104,24 +109,36 @@ class FeatureBank:
             self._likeness = np.pad(self._likeness, [(0, missing), (0, 0)])
         self._previous[slot] = np.nan
 
-    def advance(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        """(n,) slots and (n, points + 1, dims) float32 poses, taken in order -> (n, features) float32."""
+    def advance(self, slots: np.ndarray, poses: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
+        """(n,) slots and (n, points + 1, dims) float32 poses, taken in order -> (n, features) float32.
+
+        With `wanted`, a rising list of rows, only those are returned.
+        """
+        wanted = np.arange(len(slots)) if wanted is None else wanted
         channels, increments = _channels(slots, poses, self._pairs, self._previous, self._rate)
-        features = np.empty((len(slots), self._size), np.float32)
+        features = np.empty((len(wanted), self._size), np.float32)
         moments, signatures = (
             self._moments.advance(slots, channels),
             self._signatures.advance_by(slots, increments),
         )
-        _compress(moments, signatures, self._used[0], self._used[1], features)
+        _compress(moments, signatures, self._used[0], self._used[1], wanted, features)
         first = 0
         for part, bank, atoms in zip(self._spec.subspaces, self._subspaces, self._atoms, strict=True):
-            rows, bases, energy = bank.advance(slots, poses.take(part.joints, axis=1))
+            frames = poses.reshape(len(slots), -1) if part.source == "pose" else channels
+            rows, bases, energy = bank.advance(slots, frames.take(part.columns, axis=1))
             likeness = (
                 projection_kernel(bases, atoms) if len(rows) else self._likeness[:0, : len(atoms)].copy()
             )
-            _hold(slots, rows, likeness, energy, part.quiet, self._likeness, first, features)
+            _hold(slots, rows, likeness, energy, part.quiet, self._likeness, first, wanted, features)
             first += len(atoms)
         return features
+
+
+def sources(poses: np.ndarray, pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """What subspaces can be fitted to: (n, points + 1, dims) -> (n, size) for each source."""
+    unused = np.zeros((1, poses.shape[1] - 1, poses.shape[2]), np.float32)
+    channels = _channels(np.zeros(len(poses), np.int64), poses, pairs, unused, 1.0)[0]
+    return {"pose": poses.reshape(len(poses), -1), "channels": channels}
 
 
 @njit(cache=True, nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
@@ -160,12 +177,17 @@ def _channels(
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _compress(
-    moments: np.ndarray, signatures: np.ndarray, moment_count: int, term_count: int, out: np.ndarray
+    moments: np.ndarray,
+    signatures: np.ndarray,
+    moment_count: int,
+    term_count: int,
+    wanted: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     """Copy both to `out`. Spreads and signature terms have long tails, so they get signed square roots."""
     channels = moments.shape[3]
-    for row in range(len(out)):
-        values, terms, features = moments[row].reshape(-1), signatures[row].reshape(-1), out[row]
+    for features, row in zip(out, wanted):  # noqa: B905
+        values, terms = moments[row].reshape(-1), signatures[row].reshape(-1)
         for first in range(0, moment_count, 2 * channels):
             source, target = values[first:], features[first:]
             for channel in range(channels):
@@ -186,10 +208,11 @@ def _hold(
     quiet: float,
     held: np.ndarray,
     first: int,
+    wanted: np.ndarray,
     out: np.ndarray,
 ) -> None:
     """Write each row's likeness to `out`: that of its slot's latest refit, gated by the motion in the window."""
-    refit, offset = 0, out.shape[1] - held.shape[1] + first
+    refit, written, offset = 0, 0, out.shape[1] - held.shape[1] + first
     for row in range(len(slots)):
         latest = held[slots[row], first:]
         if refit < len(rows) and rows[refit] == row:
@@ -197,5 +220,7 @@ def _hold(
             for atom in range(likeness.shape[1]):
                 latest[atom] = gate * likeness[refit, atom]
             refit += 1
-        for atom in range(likeness.shape[1]):
-            out[row, offset + atom] = latest[atom]
+        if written < len(wanted) and wanted[written] == row:
+            for atom in range(likeness.shape[1]):
+                out[written, offset + atom] = latest[atom]
+            written += 1

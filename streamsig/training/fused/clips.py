@@ -1,26 +1,26 @@
 """Fitting the clip read-out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import scipy.linalg
 
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import condition_clip
-from streamsig.pose.recording import Recording
-from streamsig.recognition.fused.clip import ClipReadout, window_features
+from streamsig.recognition.fused.clip import ClipReadout, clip_windows, window_features
 from streamsig.recognition.fused.embedding import Embedding, softmax, squared_distances
 from streamsig.training.fused.design import CLIP_STEPS, clip_features
-from streamsig.training.fused.projection import fit_embedding
+from streamsig.training.fused.projection import Emphasis, fit_embedding
 from streamsig.training.rehearsal.variation import mirrored
 from streamsig.training.task import ClipFit, Task
 from streamsig.training.tuning import P
 from streamsig.training.workers import chunked, map_chunks
 
-SAMPLE = 3000
-MAX_CENTRES = 1536
-RIDGE = 0.02
+PACES = (0.0, 0.8)
+SAMPLE = 2400
+MAX_CENTRES = 1280
+RIDGE = 0.03
 CHUNK = 128
 SHARPNESS = np.geomspace(2, 40, 30)
 """The factors tried on scores to make them logits."""
@@ -30,52 +30,60 @@ USUAL_SHARPNESS = 8.0
 def fit_clips(task: Task) -> ClipFit:
     """Kernel ridge regression. Inner folds say whether mirror images help, and how sure a score is."""
     body, rng, count = task.body, np.random.default_rng(task.run.seed), len(task.clips)
-    work = partial(_windows, body)
-    windows = np.concatenate(list(map_chunks(work, chunked(task.clips, CHUNK), "Reading clips")))
+    views = _gather(partial(clip_windows, body, CLIP_STEPS, PACES), task.clips, "Conditioning clips")
     choices = _mirror_choices(task)
     twinned = np.flatnonzero((task.twins[task.targets] >= 0) & (True in choices))
-    windows = np.concatenate([windows, mirrored(body, windows[twinned])])
-    targets = np.concatenate([task.targets, task.twins[task.targets[twinned]]])
-    folds = np.concatenate([task.folds, task.folds[twinned]])
-
+    windows = np.concatenate([views, mirrored(body, views[twinned])]).reshape(-1, *views.shape[2:])
+    targets = np.concatenate([task.targets, task.twins[task.targets[twinned]]]).repeat(len(PACES))
+    folds = np.concatenate([task.folds, task.folds[twinned]]).repeat(len(PACES))
     order = rng.permutation(len(windows))
-    spec = clip_features(body, task.config.fused, windows[order[:SAMPLE]])
-    sample = np.concatenate(
-        list(
-            map_chunks(
-                partial(window_features, spec, body), chunked(windows[order[:SAMPLE]], CHUNK), "Clip features"
-            )
-        )
-    )
-    embedding = fit_embedding(spec, body, sample.copy(), task.config.fused.clip_size, P("cwhite", 0), rng)
-    points = np.empty((len(windows), embedding.size), np.float32)
-    rest = map_chunks(
-        partial(_embed, embedding, body), chunked(windows[order[SAMPLE:]], CHUNK), "Clip features"
-    )
-    points[order] = np.concatenate([embedding(sample), *rest])
+    embedding, points = _embed_all(task, windows, order, rng)
 
     centres = points[order[:MAX_CENTRES]].astype(np.float16)
-    ridge = _Ridge(points, centres, targets, len(task.labels), folds, np.arange(len(points)) >= count)
-    held_out = {mirror: ridge.held_out(mirror)[:count] for mirror in choices}
+    originals = count * len(PACES)
+    ridge = _Ridge(points, centres, targets, len(task.labels), folds, np.arange(len(points)) >= originals)
+    held_out = {
+        mirror: ridge.held_out(mirror, originals).reshape(count, len(PACES), -1).mean(axis=1)
+        for mirror in choices
+    }
     judged = np.array([len(set(task.folds[task.targets == label])) > 1 for label in range(len(task.labels))])
     judged = judged[task.targets]
     losses = {mirror: _losses(scores[judged], task.targets[judged]) for mirror, scores in held_out.items()}
     mirror = min(choices, key=lambda choice: losses[choice].min())
     weights = ridge.weights(mirror) * SHARPNESS[losses[mirror].argmin()]
-    readout = ClipReadout(CLIP_STEPS, embedding, centres, weights.astype(np.float32))
+    readout = ClipReadout(CLIP_STEPS, PACES, embedding, centres, weights.astype(np.float32))
     return ClipFit(readout, mirror, np.where(judged, held_out[mirror].argmax(axis=1), -1))
+
+
+def _embed_all(
+    task: Task, windows: np.ndarray, order: np.ndarray, rng: np.random.Generator
+) -> tuple[Embedding, np.ndarray]:
+    """Fit an embedding to the first windows in `order`. The others' features exist only a chunk at a time."""
+    body, settings, first = task.body, task.config.fused, windows[order[:SAMPLE]]
+    spec = clip_features(body, settings, first)
+    sample = _gather(partial(window_features, spec, body), first, "Clip features")
+    embedding = fit_embedding(
+        spec, body, sample.copy(), settings.clip_size, Emphasis(*P("cemph", (0.85, 0.35, 0.8, 0.8, 0))), rng
+    )
+    points = np.empty((len(windows), embedding.size), np.float32)
+    points[order[:SAMPLE]] = embedding(sample)
+    if len(windows) > SAMPLE:
+        points[order[SAMPLE:]] = _gather(
+            partial(_embed, embedding, body), windows[order[SAMPLE:]], "Clip features"
+        )
+    return embedding, points
+
+
+def _gather(work: Callable[[Any], np.ndarray], items: Any, what: str) -> np.ndarray:
+    return np.concatenate(list(map_chunks(work, chunked(items, CHUNK), what)))
 
 
 def _mirror_choices(task: Task) -> tuple[bool, ...]:
     """A few takes by one person cannot show whether a side matters, so there it is taken to."""
     if task.config.body.mirror != "auto":
         return (task.config.body.mirror == "always",)
-    varied = len({clip.subject for clip in task.clips}) >= 3 or len(task.clips) >= 10 * len(task.labels)
+    varied = task.subjects >= 3 or len(task.clips) >= 10 * len(task.labels)
     return (False, True) if varied and len(task.labels) > 1 else (False,)
-
-
-def _windows(body: Body, clips: Sequence[Recording]) -> np.ndarray:
-    return np.array([condition_clip(body, clip, CLIP_STEPS) for clip in clips])
 
 
 def _embed(embedding: Embedding, body: Body, windows: np.ndarray) -> np.ndarray:
@@ -120,11 +128,11 @@ class _Ridge:
         factor = scipy.linalg.cho_factor(total[:, :size] + self._penalty, check_finite=False)
         return scipy.linalg.cho_solve(factor, total[:, size:], check_finite=False)
 
-    def held_out(self, mirror: bool) -> np.ndarray:
+    def held_out(self, mirror: bool, count: int) -> np.ndarray:
         weights = {fold: self.weights(mirror, without=fold) for fold in set(self._folds.tolist())}
-        scores = np.empty((len(self._points), next(iter(weights.values())).shape[1]))
+        scores = np.empty((count, next(iter(weights.values())).shape[1]))
         for fold, fold_weights in weights.items():
-            for rows in chunked(np.flatnonzero(self._folds == fold), 2048):
+            for rows in chunked(np.flatnonzero(self._folds[:count] == fold), 2048):
                 scores[rows] = self._likeness(self._points[rows]) @ fold_weights
         return scores
 

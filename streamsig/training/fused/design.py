@@ -1,6 +1,7 @@
 """Choosing the features for a body: which pairs, which intervals, which subspaces."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -8,30 +9,39 @@ from streamsig.glds.dictionary import representatives
 from streamsig.glds.grassmann import projection_kernel
 from streamsig.glds.subspace import Dynamics, subspaces
 from streamsig.pose.body import Body
-from streamsig.recognition.fused.features import FeatureSpec, Intervals, Subspaces
+from streamsig.recognition.fused.features import FeatureSpec, Intervals, Subspaces, sources
 from streamsig.signature.intervals import dyadic_intervals
 from streamsig.training.fused.settings import Settings
 from streamsig.training.tuning import P
 
 CLIP_STEPS = 33
 STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32)]
+STREAM_PATHS = [(0, 2), (0, 4), (4, 8), (0, 8), (0, 16)]
 CONTEXT = [(32, 64)]
 """What came before an action tells something only in recorded streams; in spliced ones it is random."""
 STREAM_WINDOW = 16
-STREAM_ATOMS = 48
+STREAM_PAIRS = 84
+STREAM_ATOMS = 40
 QUIET = 0.15
-CANDIDATES_PER_ATOM = 4
+CANDIDATES_PER_ATOM = 3
 
 
 def clip_features(body: Body, settings: Settings, windows: np.ndarray) -> FeatureSpec:
     """For clips stretched to `CLIP_STEPS`. `windows` are a random sample of them."""
-    window = CLIP_STEPS - 1
-    intervals = tuple(dyadic_intervals(window, 3))
-    parts = [
-        _subspaces(body, windows[:, 1:], dynamics, window, settings.atoms)
-        for dynamics in (Dynamics(5, 5), Dynamics(3, 3))
+    whole, half = CLIP_STEPS - 1, CLIP_STEPS // 2
+    intervals, pairs = tuple(dyadic_intervals(whole, 3)), _pairs(body, settings.pairs, windows)
+    windows = windows[: CANDIDATES_PER_ATOM * settings.atoms]
+    systems = [
+        ("pose", Dynamics(5, 5), whole, whole),
+        ("channels", Dynamics(4, 4), whole, whole),
+        ("pose", Dynamics(2, 3), half, whole),
+        ("pose", Dynamics(2, 3), half + 1, half + 1),  # refitted only once, so it keeps the first half
     ]
-    return _spec(body, settings, intervals, intervals[:4], parts)
+    parts = [
+        _subspaces(body, pairs, source, windows[:, due + 1 - window : due + 1], dynamics, due, settings.atoms)
+        for source, dynamics, window, due in systems
+    ]
+    return _spec(settings, pairs, intervals, intervals[:4], parts)
 
 
 def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorded: bool) -> FeatureSpec:
@@ -44,15 +54,19 @@ def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorde
         )
 
     moments = scaled(P("mi", STREAM_MOMENTS) + (CONTEXT if recorded else []))
-    parts = [_subspaces(body, windows, Dynamics(3, 3), 2, min(settings.atoms, STREAM_ATOMS))]
-    return _spec(body, settings, moments, scaled(P("pi", [(0, 2), (0, 4), (4, 8), (0, 8), (0, 16)])), parts)
+    pairs, atoms = _pairs(body, min(settings.pairs, STREAM_PAIRS), windows), min(settings.atoms, STREAM_ATOMS)
+    parts = [
+        _subspaces(body, pairs, source, windows, Dynamics(3, 3), P("refit", 3), atoms)
+        for source in ("pose", "channels")
+    ]
+    return _spec(settings, pairs, moments, scaled(P("pi", STREAM_PATHS)), parts)
 
 
 def _spec(
-    body: Body, settings: Settings, moments: Intervals, paths: Intervals, parts: list[Subspaces]
+    settings: Settings, pairs: np.ndarray, moments: Intervals, paths: Intervals, parts: list[Subspaces]
 ) -> FeatureSpec:
     return FeatureSpec(
-        pairs=_pairs(body, settings.pairs),
+        pairs=pairs,
         moment_intervals=moments if "moments" in settings.families else (),
         path_intervals=paths if "signatures" in settings.families else (),
         level=settings.level,
@@ -60,18 +74,35 @@ def _spec(
     )
 
 
-def _pairs(body: Body, most: int) -> np.ndarray:
-    """All pairs of joints, or the bones and a fixed sample of the others."""
+def _pairs(body: Body, most: int, windows: np.ndarray) -> np.ndarray:
+    """All pairs of joints, or the bones and a sample of the others that favours those which vary."""
     pairs = np.stack(np.triu_indices(body.points, 1), axis=1)
-    is_bone = np.isin(pairs @ (body.points, 1), np.sort(body.bones, axis=1) @ (body.points, 1))
-    order = np.argsort(np.random.default_rng(0).random(len(pairs)) - is_bone)
-    return pairs[np.sort(order[:most])]
+    poses = windows[:100, windows.shape[1] * 2 // 3]
+    spread = poses.var(axis=0).sum(axis=1)[pairs].sum(axis=1)
+    luck = np.random.default_rng(0).exponential(size=len(pairs)) / np.sqrt(spread + 1e-3)
+    return pairs[np.sort(np.argsort(luck * ~_is_bone(body, pairs), kind="stable")[:most])]
+
+
+def _is_bone(body: Body, pairs: np.ndarray) -> np.ndarray:
+    return np.isin(pairs @ (body.points, 1), np.sort(body.bones, axis=1) @ (body.points, 1))
 
 
 def _subspaces(
-    body: Body, windows: np.ndarray, dynamics: Dynamics, refit_every: int, atoms: int
+    body: Body,
+    pairs: np.ndarray,
+    source: Any,
+    windows: np.ndarray,
+    dynamics: Dynamics,
+    refit_every: int,
+    atoms: int,
 ) -> Subspaces:
-    windows = windows[: CANDIDATES_PER_ATOM * atoms, :, :-1]
-    bases = subspaces(windows.reshape(*windows.shape[:2], -1), dynamics)[0]
+    """A system of the joints' places, or of the bones' directions, and the windows that best stand for all."""
+    if source == "pose":
+        columns = np.arange(body.points * body.dims)
+    else:
+        directions = np.arange((body.dims + 1) * (len(pairs) + 1)).reshape(body.dims + 1, -1)[1:, :-1]
+        columns = directions[:, _is_bone(body, pairs)].ravel()
+    frames = sources(np.concatenate(windows), pairs)[source][:, columns]
+    bases = subspaces(frames.reshape(*windows.shape[:2], -1), dynamics)[0]
     chosen = bases[representatives(projection_kernel(bases, bases), atoms)].astype(np.float16)
-    return Subspaces(np.arange(body.points), windows.shape[1], refit_every, dynamics, chosen, QUIET)
+    return Subspaces(source, columns, windows.shape[1], refit_every, dynamics, chosen, QUIET)

@@ -4,6 +4,7 @@ import numpy as np
 from numba import njit
 
 from streamsig.recognition.fused.embedding import softmax
+from streamsig.training.fused.settings import Settings
 from streamsig.training.tuning import P
 
 BATCH = 256
@@ -14,12 +15,13 @@ def fit_network(
     targets: np.ndarray,
     odds: np.ndarray,
     classes: int,
-    hidden: int,
+    settings: Settings,
     updates: int,
     seed: int,
 ) -> list[np.ndarray]:
     """Weights and biases of both layers. Rows of (n, size) `inputs` are drawn in proportion to `odds`."""
     rng, size = np.random.default_rng(seed), inputs.shape[1]
+    hidden = settings.hidden
     shapes = [(size, hidden), (hidden,), (hidden, classes), (classes,)]
     flat = np.zeros((4, sum(int(np.prod(shape)) for shape in shapes)), np.float32)
     (w1, b1, w2, b2), (g1, c1, g2, c2) = (_views(row, shapes) for row in flat[:2])
@@ -27,27 +29,20 @@ def fit_network(
     w1[:] = rng.normal(0, P("init", 0.5) / np.sqrt(size), w1.shape)
     w2[:] = rng.normal(0, 0.5 / np.sqrt(hidden), w2.shape)
     # Drawing noise afresh for each batch would cost more than the rest; a pool is read from random places.
-    noise = rng.standard_normal(BATCH * size + 50_000, np.float32) * np.float32(P("noise", 1.0))
-    keep = (rng.random(BATCH * hidden + 50_000) > P("drop", 0.5)).astype(np.float32) / np.float32(
-        1 - P("drop", 0.5)
+    noise = rng.standard_normal(BATCH * size + 50_000, np.float32) * np.float32(P("noise", settings.noise))
+    keep = (rng.random(BATCH * hidden + 50_000) > P("drop", 0.4)).astype(np.float32) / np.float32(
+        1 - P("drop", 0.4)
     )
     batches = rng.choice(len(inputs), (updates, BATCH), p=odds / odds.sum())
     for update, (rows, place) in enumerate(zip(batches, rng.integers(50_000, size=updates), strict=True)):
         batch = inputs[rows]
         batch *= np.float32(1 / spread)
-        if P("mixup", 0):
-            lam = rng.beta(P("mixup", 0), P("mixup", 0), (BATCH, 1)).astype(np.float32)
-            batch = lam * batch + (1 - lam) * batch[::-1]
         batch += noise[place : place + BATCH * size].reshape(BATCH, size)
         active = batch @ w1 + b1
         gates = keep[place : place + BATCH * hidden].reshape(BATCH, hidden) * (active > 0)
         active *= gates
         error = softmax(active @ w2 + b2)
-        if P("mixup", 0):
-            error[np.arange(BATCH), targets[rows]] -= lam[:, 0]
-            error[np.arange(BATCH), targets[rows[::-1]]] -= 1 - lam[:, 0]
-        else:
-            error[np.arange(BATCH), targets[rows]] -= 1
+        error[np.arange(BATCH), targets[rows]] -= 1
         back = (error @ w2.T) * gates
         np.matmul(active.T, error, out=g2)
         np.matmul(batch.T, back, out=g1)

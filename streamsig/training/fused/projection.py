@@ -1,5 +1,7 @@
 """Fitting an embedding: weigh the families of features, then keep their principal directions."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import scipy.linalg
 
@@ -7,47 +9,58 @@ from streamsig.glds.grassmann import projection_kernel
 from streamsig.pose.body import Body
 from streamsig.recognition.fused.embedding import Embedding
 from streamsig.recognition.fused.features import FeatureSpec
-from streamsig.training.tuning import P
 
 SPREAD_FLOOR = 0.5
 """Of a block's mean spread, added to each feature's own, so that those which hardly vary stay small."""
 
 
-def fit_embedding(
-    spec: FeatureSpec, body: Body, sample: np.ndarray, size: int, whitening: float, rng: np.random.Generator
-) -> Embedding:
-    """An embedding under which `sample`, (n, features) and overwritten, has a mean square length of 1/4.
+@dataclass(frozen=True)
+class Emphasis:
+    """The weight of each block of features, against 1 for the directions between joints."""
 
-    A `whitening` of 0 keeps distances; 0.5 gives every direction the same variance.
-    """
+    distances: float
+    travel: float
+    signatures: float
+    subspaces: float
+    whitening: float
+    """0 keeps distances in the embedding; 0.5 would give each of its directions the same variance."""
+
+
+def fit_embedding(
+    spec: FeatureSpec, body: Body, sample: np.ndarray, size: int, emphasis: Emphasis, rng: np.random.Generator
+) -> Embedding:
+    """An embedding under which `sample`, (n, features) and overwritten, has a mean square length of 1/4."""
     mean = sample.mean(axis=0)
     sample -= mean
-    scale = _scale(spec, body, np.sqrt(np.einsum("ij,ij->j", sample, sample) / len(sample)))
+    scale = _scale(spec, body, emphasis, np.sqrt(np.einsum("ij,ij->j", sample, sample) / len(sample)))
     sample *= scale
-    mixers = _mixers(spec, body, sample)
+    mixers = _mixers(spec, body, emphasis.subspaces, sample)
     for columns, mixer in mixers:
         sample[:, columns] = sample[:, columns] @ mixer
     directions, variances = _principal_directions(sample, size, rng)
     for columns, mixer in mixers:
         directions[:, columns] = directions[:, columns] @ mixer
-    gains = (variances / variances[0]) ** -whitening
-    length = np.sqrt(variances @ gains**2)
-    return Embedding(
-        spec, mean, scale / np.float32(2 * length), (directions * gains[:, None]).astype(np.float16)
-    )
+    gains = (variances / variances[0]) ** -emphasis.whitening
+    gains /= 2 * np.sqrt(variances @ gains**2)
+    # Evening out the columns and then the rows lets a byte hold every entry about equally well.
+    column_sizes = np.sqrt(np.mean(directions**2, axis=0)) + 1e-9
+    directions /= column_sizes
+    row_steps = abs(directions).max(axis=1) / 127 + 1e-9
+    directions = np.round(directions / row_steps[:, None]).astype(np.int8)
+    return Embedding(spec, mean, scale * column_sizes, directions, (gains * row_steps).astype(np.float32))
 
 
-def _scale(spec: FeatureSpec, body: Body, spread: np.ndarray) -> np.ndarray:
+def _scale(spec: FeatureSpec, body: Body, emphasis: Emphasis, spread: np.ndarray) -> np.ndarray:
     """Factors that standardise each feature and give each block its weight, however many features it has."""
     shapes = spec.shapes(body)
     places = np.split(np.arange(len(spread)), np.cumsum([np.prod(shape) for shape in shapes[:-1]]))
     moments = places[0].reshape(shapes[0])
-    blocks = [(places[1], P("wp", 1.2))]
+    blocks = [(places[1], emphasis.signatures)]
     for moment in (0, 1):
         blocks += [
-            (moments[:, moment, 0, :-1], P("wd", 0.5)),
+            (moments[:, moment, 0, :-1], emphasis.distances),
             (moments[:, moment, 1:, :-1], 1.0),
-            (moments[:, moment, :, -1], P("wr", 0.35)),
+            (moments[:, moment, :, -1], emphasis.travel),
         ]
     scale = np.ones_like(spread)
     for place, weight in blocks:
@@ -57,7 +70,9 @@ def _scale(spec: FeatureSpec, body: Body, spread: np.ndarray) -> np.ndarray:
     return scale
 
 
-def _mixers(spec: FeatureSpec, body: Body, sample: np.ndarray) -> list[tuple[slice, np.ndarray]]:
+def _mixers(
+    spec: FeatureSpec, body: Body, weight: float, sample: np.ndarray
+) -> list[tuple[slice, np.ndarray]]:
     """For each group of subspaces, the symmetric matrix that turns likeness to its atoms into coordinates
     whose inner product is the projection kernel itself (Nystroem's method)."""
     mixers, first = [], spec.size(body) - sum(len(part.atoms) for part in spec.subspaces)
@@ -66,7 +81,7 @@ def _mixers(spec: FeatureSpec, body: Body, sample: np.ndarray) -> list[tuple[sli
         values, vectors = np.linalg.eigh(projection_kernel(atoms, atoms))
         mixer = vectors / np.sqrt(values.clip(0) + 0.05) @ vectors.T
         length = np.linalg.norm(sample[:, columns] @ mixer) / np.sqrt(len(sample))
-        mixers.append((columns, mixer * P("wg", 0.8) / max(length, 0.05)))
+        mixers.append((columns, mixer * weight / max(length, 0.05)))
         first = columns.stop
     return mixers
 
@@ -75,7 +90,7 @@ def _principal_directions(
     sample: np.ndarray, size: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """At most `size` orthonormal rows and the variance along each, by a randomized range finder."""
-    if len(sample) > 4 * size:
+    if len(sample) > 2 * size:
         sketch = sample @ (sample.T @ rng.standard_normal((len(sample), size + 24), np.float32))
         rows = scipy.linalg.qr(sketch, mode="economic", check_finite=False)[0].T @ sample
     else:

@@ -13,6 +13,7 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     level: Annotated[int, msgspec.Meta(ge=1, le=4)] = 2
     pairs: Size = 160
     atoms: Size = 256
-    clip_size: Size = 320
+    clip_size: Size = 448
     stream_size: Size = 192
-    hidden: Size = 256
+    hidden: Size = 128
+    noise: Annotated[float, msgspec.Meta(ge=0, le=5)] = 0.85

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -11,88 +12,102 @@ from streamsig.recognition.fused.features import FeatureBank, FeatureSpec
 from streamsig.recognition.fused.stream import Network, StreamReadout
 from streamsig.training.fused.design import CANDIDATES_PER_ATOM, STREAM_ATOMS, STREAM_WINDOW, stream_features
 from streamsig.training.fused.network import fit_network
-from streamsig.training.fused.projection import fit_embedding
+from streamsig.training.fused.projection import Emphasis, fit_embedding
+from streamsig.training.fused.settings import Settings
 from streamsig.training.task import UNSURE, Episode, StreamFit, Task
 from streamsig.training.tuning import P
 from streamsig.training.workers import chunked, map_chunks
 
-SAMPLE = 3000
-STRIDE = 4
+EXCERPTS, EXCERPT_STEPS, PER_EXCERPT = 500, 48, 5
+"""The embedding is fitted to a few windows from each of many excerpts."""
+EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.2, subspaces=0.65, whitening=0.2)
+STRIDE = 3
 CHUNK = 16
+UPDATES = 900
+FEWEST_NETWORKS = 3
 
 
-def episode_features(bank: FeatureBank, poses: np.ndarray) -> np.ndarray:
+def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
     """(steps, features) of one episode, from the kernels that run live."""
     bank.reset(0)
-    return bank.advance(np.zeros(len(poses), np.int64), poses)
+    return bank.advance(np.zeros(len(poses), np.int64), poses, wanted)
 
 
 def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
-    embedding, points = embed_episodes(task, episodes)
-    return fit_head(task, episodes, embedding, points)
-
-
-def embed_episodes(task: Task, episodes: Sequence[Episode]) -> tuple[Embedding, list[np.ndarray]]:
-    body, rng = task.body, np.random.default_rng(task.run.seed)
-    spec = stream_features(
-        body, task.config.fused, _action_windows(task, episodes, rng), task.has_recorded_actions
-    )
-    excerpts = _excerpts(episodes, rng)
-    sample = np.concatenate(
-        list(map_chunks(partial(_sample, spec, body), chunked(excerpts, CHUNK), "Sampling windows"))
-    )
-    embedding = fit_embedding(spec, body, sample, P("K", task.config.fused.stream_size), P("white", 0.2), rng)
-    chunks = chunked([episode.poses for episode in episodes], CHUNK)
-    return embedding, [
-        part
-        for parts in map_chunks(partial(_embed, embedding, body), chunks, "Stream features")
-        for part in parts
+    """Several small networks, some without a fold so that the decoder can be calibrated, joined into one."""
+    rng, labels = np.random.default_rng(task.run.seed), len(task.labels)
+    embedding = _fit_embedding(task, episodes, rng)
+    tried = _folds_to_hold_out(task, episodes)
+    scored = [episode.judged and (episode.fold in tried or not tried) for episode in episodes]
+    # Neighbouring steps teach nearly the same, so all of them are embedded only where they are scored.
+    rows = [
+        np.arange(0, len(e.poses), 1 if whole else STRIDE) for e, whole in zip(episodes, scored, strict=True)
     ]
-
-
-def fit_head(
-    task: Task, episodes: Sequence[Episode], embedding: Embedding, points: list[np.ndarray]
-) -> StreamFit:
-    targets = np.concatenate([episode.targets for episode in episodes])
-    folds = np.concatenate([np.full(len(episode.targets), episode.fold) for episode in episodes])
-    labels = len(task.labels)
-    tried = [fold for fold in np.unique(folds) if _can_hold_out(targets, folds == fold, labels)]
-    if not task.has_recorded_actions:
-        tried = tried[:1]
-    fit = partial(
-        _fit,
-        task.config.fused.hidden,
-        round(P("updates", 800) * task.config.rehearsal.effort),
-        task.run.seed,
-        labels + 1,
-        np.concatenate(points),
+    chunks = chunked([(episode.poses, wanted) for episode, wanted in zip(episodes, rows, strict=True)], CHUNK)
+    points = list(
+        chain.from_iterable(map_chunks(partial(_embed, embedding, task.body), chunks, "Stream features"))
     )
-    lessons = [targets, *(np.where(folds == fold, UNSURE, targets) for fold in tried)]
-    network, *partial_networks = (
-        map_chunks(fit, lessons[P("skip", 0) :], "Fitting the network")
-        if not P("skip", 0)
-        else [None, *map(fit, lessons[1:])]
+
+    inputs = np.concatenate(
+        [part[::STRIDE] if whole else part for part, whole in zip(points, scored, strict=True)]
     )
-    judges = dict(zip(tried, partial_networks, strict=True)) or dict.fromkeys(np.unique(folds), network)
+    targets = np.concatenate([episode.targets[::STRIDE] for episode in episodes])
+    folds = np.concatenate([np.full(len(episode.targets[::STRIDE]), episode.fold) for episode in episodes])
+    lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
+    lessons += [targets] * max(1, FEWEST_NETWORKS - len(tried))
+    updates = round(P("updates", UPDATES) * task.config.rehearsal.effort)
+    fit = partial(_fit, inputs, labels + 1, task.config.fused, updates)
+    seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
+    networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
+
+    judges = dict(zip(tried, networks, strict=False))
     scores = {
-        index: judges[episode.fold](points[index])
-        for index, episode in enumerate(episodes)
-        if episode.judged and episode.fold in judges
+        i: judges.get(episodes[i].fold, networks[0])(points[i]) for i in np.flatnonzero(scored).tolist()
     }
-    return StreamFit(StreamReadout(embedding, network), scores)
+    return StreamFit(StreamReadout(embedding, _joined(networks)), scores)
 
 
-def _can_hold_out(targets: np.ndarray, held: np.ndarray, labels: int) -> bool:
-    """Whether the fold has actions, and nearly all of them are taught elsewhere too."""
-    actions = targets[held & (targets != UNSURE) & (targets < labels)]
-    return len(actions) > 0 and np.isin(actions, targets[~held]).mean() > 0.9
+def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Generator) -> Embedding:
+    body, targets = task.body, np.concatenate([episode.targets for episode in episodes])
+    odds = _odds(targets, len(task.labels) + 1)
+
+    def windows(count: int, steps: int, odds: np.ndarray) -> np.ndarray:
+        ends = rng.choice(len(targets), count, p=(odds + 1e-12) / (odds + 1e-12).sum())
+        return _windows(episodes, ends, max(round(steps * body.rate / 15), 4))
+
+    in_action = windows(
+        CANDIDATES_PER_ATOM * STREAM_ATOMS, STREAM_WINDOW, odds * (targets < len(task.labels))
+    )
+    spec = stream_features(body, task.config.fused, in_action, task.has_recorded_actions)
+    excerpts = chunked(windows(EXCERPTS, EXCERPT_STEPS, odds), 4 * CHUNK)
+    sample = np.concatenate(list(map_chunks(partial(_sample, spec, body), excerpts, "Sampling windows")))
+    return fit_embedding(spec, body, sample, task.config.fused.stream_size, EMPHASIS, rng)
+
+
+def _folds_to_hold_out(task: Task, episodes: Sequence[Episode]) -> list[int]:
+    """Those whose actions are nearly all taught elsewhere too. For spliced takes, one is enough."""
+    counts = np.zeros((1 + max(episode.fold for episode in episodes), len(task.labels)))
+    for episode in episodes:
+        counts[episode.fold] += np.bincount(episode.targets + 1, minlength=len(task.labels) + 2)[1:-1]
+    taught_elsewhere = (counts * (counts.sum(axis=0) > counts)).sum(axis=1)
+    folds = np.flatnonzero(taught_elsewhere > 0.9 * counts.sum(axis=1)).tolist()
+    return folds if task.has_recorded_actions else folds[:1]
 
 
 def _fit(
-    hidden: int, updates: int, seed: int, classes: int, points: np.ndarray, targets: np.ndarray
+    points: np.ndarray, classes: int, settings: Settings, updates: int, lesson: tuple[np.ndarray, int]
 ) -> Network:
+    targets, seed = lesson
+    return Network(*fit_network(points, targets, _odds(targets, classes), classes, settings, updates, seed))
+
+
+def _joined(networks: Sequence[Network]) -> Network:
+    """One wide network whose logits are the mean of theirs."""
     return Network(
-        *fit_network(points, targets, _odds(targets, classes), classes, P("H", hidden), updates, seed)
+        np.hstack([network.hidden for network in networks]),
+        np.hstack([network.hidden_bias for network in networks]),
+        np.vstack([network.output for network in networks]) / len(networks),
+        np.mean([network.output_bias for network in networks], axis=0),
     )
 
 
@@ -101,34 +116,30 @@ def _odds(targets: np.ndarray, classes: int) -> np.ndarray:
     counts = np.bincount(targets[targets != UNSURE], minlength=classes) + 1.0
     odds, actions = counts ** -P("bal", 0.8), counts[:-1].sum()
     odds *= actions / (odds * counts)[:-1].sum()
-    odds[-1] = np.clip(1, P("nlo", 0.5) * actions / counts[-1], P("nhi", 3) * actions / counts[-1])
+    odds[-1] = np.clip(1, P("nlo", 0.5) * actions / counts[-1], P("nhi", 2) * actions / counts[-1])
     return np.where(targets == UNSURE, 0, odds[targets])
 
 
-def _action_windows(task: Task, episodes: Sequence[Episode], rng: np.random.Generator) -> np.ndarray:
-    """(windows, steps, points + 1, dims): trailing windows from inside actions."""
-    window = max(round(STREAM_WINDOW * task.body.rate / 15), 4)
-    targets, poses = (np.concatenate([getattr(e, name) for e in episodes]) for name in ("targets", "poses"))
-    odds = _odds(targets, len(task.labels) + 1) * (targets < len(task.labels)) + 1e-12
-    ends = rng.choice(len(targets), CANDIDATES_PER_ATOM * STREAM_ATOMS, p=odds / odds.sum())
-    return poses[(ends[:, None] + np.arange(1 - window, 1)).clip(0)]
-
-
-def _excerpts(episodes: Sequence[Episode], rng: np.random.Generator) -> list[np.ndarray]:
-    """Random stretches that yield about `SAMPLE` windows in all."""
-    stretches = [part for episode in episodes for part in chunked(episode.poses, 160)]
-    order = rng.permutation(len(stretches))
-    enough = np.searchsorted(
-        np.cumsum([len(stretches[index]) for index in order]), P("pcan", SAMPLE) * STRIDE
+def _windows(episodes: Sequence[Episode], ends: np.ndarray, steps: int) -> np.ndarray:
+    """(ends, steps, points + 1, dims): what led up to some steps, counted through all episodes."""
+    firsts = np.cumsum([0, *(len(episode.poses) for episode in episodes)])
+    owners = np.searchsorted(firsts, ends, side="right") - 1
+    back = np.arange(1 - steps, 1)
+    return np.array(
+        [episodes[i].poses[(end - firsts[i] + back).clip(0)] for i, end in zip(owners, ends, strict=True)]
     )
-    return [stretches[index] for index in order[: enough + 1]]
 
 
-def _sample(spec: FeatureSpec, body: Body, excerpts: Sequence[np.ndarray]) -> np.ndarray:
-    bank = FeatureBank(spec, body)
-    return np.concatenate([episode_features(bank, poses)[::-STRIDE].copy() for poses in excerpts])
+def _sample(spec: FeatureSpec, body: Body, excerpts: np.ndarray) -> np.ndarray:
+    bank, steps = FeatureBank(spec, body), excerpts.shape[1]
+    wanted = np.arange(steps - 1, steps // 2, -max(steps // 2 // PER_EXCERPT, 1))[
+        PER_EXCERPT - 1 :: -1
+    ].copy()
+    return np.concatenate([episode_features(bank, poses, wanted) for poses in excerpts])
 
 
-def _embed(embedding: Embedding, body: Body, episodes: Sequence[np.ndarray]) -> list[np.ndarray]:
+def _embed(
+    embedding: Embedding, body: Body, episodes: Sequence[tuple[np.ndarray, np.ndarray]]
+) -> list[np.ndarray]:
     bank = FeatureBank(embedding.features, body)
-    return [embedding(episode_features(bank, poses)) for poses in episodes]
+    return [embedding(episode_features(bank, poses, wanted)) for poses, wanted in episodes]

@@ -11,6 +11,8 @@ from streamsig.training.rehearsal.variation import ease, mirrored, wander
 from streamsig.training.tuning import P
 
 SKETCH_STEPS = 8
+LIKENESS = 0.5
+"""A motion is like an example if it differs by less than this share of how far the example moves."""
 
 
 def gesticulate(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -69,6 +71,13 @@ def spoil(limbs: Limbs, take: np.ndarray, other: np.ndarray, rng: np.random.Gene
     return poses
 
 
+def retraced(poses: np.ndarray) -> np.ndarray:
+    """The way back: the motion in reverse."""
+    back = poses[::-1].copy()
+    back[:, -1] *= -1
+    return back
+
+
 def stretched(poses: np.ndarray, steps: int) -> np.ndarray:
     return resample(
         np.arange(len(poses), dtype=float), poses.astype(float), np.linspace(0, len(poses) - 1, steps)
@@ -76,19 +85,34 @@ def stretched(poses: np.ndarray, steps: int) -> np.ndarray:
 
 
 class Lookalikes:
-    """Tells whether made-up motion happens to be one of the taught actions."""
+    """Tells whether made-up motion happens to be one of some examples.
+
+    Two motions are as far apart as their most different joint, as a root mean square over time.
+    """
 
     def __init__(self, body: Body, examples: Sequence[np.ndarray]) -> None:
-        self._sketches = np.array([stretched(poses, SKETCH_STEPS)[:, :-1] for poses in examples], np.float32)
-        away = np.minimum(self._largest(self._sketches - self._sketches[:, :1]), 2.0)
-        held = self._largest(self._sketches - body.rest)
-        self._radii = P("look", 0.5) * np.maximum(np.maximum(away, 0.5 * held), 0.2)
+        sketches = np.array([_sketch(poses) for poses in examples], np.float32)
+        sketches = sketches.reshape(-1, body.points, SKETCH_STEPS, body.dims)
+        away, off_rest = (
+            np.sqrt(((sketches - origin) ** 2).sum(axis=(2, 3)).max(axis=1) / SKETCH_STEPS)
+            for origin in (sketches[:, :, :1], body.rest[:, None])
+        )
+        self._radii = LIKENESS * np.maximum(np.maximum(np.minimum(away, 2), 0.5 * off_rest), 0.2)
+        self._sketches = sketches.reshape(-1, body.points, SKETCH_STEPS * body.dims).transpose(1, 0, 2).copy()
+        self._squares = (self._sketches**2).sum(axis=2)
+        if len(examples) > 1:  # where examples differ widely, as those of many people do, so may new ones
+            nearest = np.array([np.partition(self._distances(sketch), 1)[1] for sketch in sketches])
+            self._radii = np.clip(1.3 * nearest, self._radii, 1.6 * self._radii)
 
     def __contains__(self, poses: np.ndarray) -> bool:
-        sketch = stretched(poses, SKETCH_STEPS)[:, :-1].astype(np.float32)
-        return bool((self._largest(self._sketches - sketch) < self._radii).any())
+        return len(self._radii) > 0 and bool((self._distances(_sketch(poses)) < self._radii).any())
 
-    @staticmethod
-    def _largest(differences: np.ndarray) -> np.ndarray:
-        """For (examples, steps, joints, dims): the root mean square over time of the joint that differs most."""
-        return np.sqrt(np.einsum("esjd,esjd->ej", differences, differences).max(axis=1) / SKETCH_STEPS)
+    def _distances(self, sketch: np.ndarray) -> np.ndarray:
+        joints = sketch.reshape(len(sketch), -1, 1).astype(np.float32)
+        squares = self._squares - 2 * (self._sketches @ joints)[..., 0] + (joints**2).sum(axis=1)
+        return np.sqrt(squares.max(axis=0).clip(0) / SKETCH_STEPS)
+
+
+def _sketch(poses: np.ndarray) -> np.ndarray:
+    """(joints, `SKETCH_STEPS`, dims)."""
+    return poses[np.arange(SKETCH_STEPS) * (len(poses) - 1) // (SKETCH_STEPS - 1), :-1].transpose(1, 0, 2)

@@ -4,18 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
+from scipy.spatial.distance import cdist
 
 from streamsig.pose.body import Body
 from streamsig.pose.conditioner import condition_clip
 from streamsig.pose.recording import Recording
-from streamsig.training.tuning import P
 
-STILL = 0.25
-"""A take whose joints all stay within this many body radii of their mean holds a pose."""
+STILL = 0.05
+"""Body radii. A take whose joints all stay this near their mean holds a pose,"""
+WOBBLE, MOST_WOBBLE = 0.12, 0.25
+"""and so does one that strays by no more than this share of its distance from the idle pose."""
 ACTIVE_SHARE = 0.2
 """Of a take's top speed. Slower motion at either end is stillness."""
 ARRIVAL_SECONDS = 0.8
-LONGEST_SECONDS = 20
+LONGEST_SECONDS = 8
+MAX_STEPS = 9000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,58 +31,62 @@ class Take:
     """A pose that is held, rather than a motion."""
     loop: tuple[int, int] | None
     """Steps that can be repeated to sustain the action: a cycle of a wave, or a hold."""
+    arrives: bool = False
+    """It ends in another pose than it began in."""
 
 
 def native_poses(body: Body, clip: Recording) -> np.ndarray:
     """A clip's poses at its own speed."""
-    steps = round(min(clip.duration, LONGEST_SECONDS) * body.rate) + 1
-    return condition_clip(body, clip, max(steps, 4))
+    clip = clip.between(clip.times[0], clip.times[0] + MAX_STEPS / body.rate)
+    return condition_clip(body, clip, max(round(clip.duration * body.rate) + 1, 4))
 
 
-def active_steps(poses: np.ndarray, rate: float) -> slice | None:
-    """Where a take moves; None if it holds a pose."""
+def cut(poses: np.ndarray, idle: np.ndarray, rate: float, label: int, fold: int) -> list[Take]:
+    """The action in a take, in pieces if it is long. `idle` is the pose in which nothing is going on."""
     places = poses[:, :-1] + np.cumsum(poses[:, -1:], axis=0) / rate
     places = uniform_filter1d(places, max(1, round(rate / 5)), axis=0, mode="nearest")
-    if np.linalg.norm(places - places.mean(axis=0), axis=2).max() < P("still", 0.12):
-        return None
+    away = np.linalg.norm(poses.mean(axis=0) - idle, axis=1)[:-1].max()
+    held = np.linalg.norm(places - places.mean(axis=0), axis=2).max() < np.clip(
+        WOBBLE * away, STILL, MOST_WOBBLE
+    )
+    moving = poses if held else poses[active := _active_steps(places)]
+    if held or len(moving) > LONGEST_SECONDS * rate:
+        pieces = np.array_split(moving, -(-len(moving) // round(LONGEST_SECONDS * rate / 2)))
+        return [Take(p, label, fold, held, (0, len(p) - 1) if held else _loop(p, rate)) for p in pieces]
+    reach = np.linalg.norm(moving[:, :-1] - moving[0, :-1], axis=2).max(axis=1)
+    # If it ends somewhere else, arriving there is part of it.
+    arrival = round(ARRIVAL_SECONDS * rate) if reach[-1] > 0.5 * reach.max() else 0
+    return [
+        Take(
+            poses[active.start : active.stop + arrival], label, fold, False, _loop(moving, rate), arrival > 0
+        )
+    ]
+
+
+def _active_steps(places: np.ndarray) -> slice:
     speed = np.linalg.norm(np.gradient(places, axis=0), axis=2).max(axis=1)
     floor = min(np.quantile(speed, 0.1), 0.3 * speed.max())
-    moving = np.flatnonzero(speed >= floor + P("active", ACTIVE_SHARE) * (np.quantile(speed, 0.95) - floor))
+    top = max(np.quantile(speed, 0.95), 0.5 * speed.max())
+    moving = np.flatnonzero(speed >= floor + ACTIVE_SHARE * (top - floor))
     return slice(max(moving[0] - 1, 0), moving[-1] + 2)
 
 
-def prepare_take(body: Body, clip: Recording, label: int, fold: int) -> Take:
-    poses = native_poses(body, clip)
-    if (active := active_steps(poses, body.rate)) is None:
-        return Take(poses, label, fold, held=True, loop=(0, len(poses) - 1))
-    stop = active.stop
-    reach = np.linalg.norm(poses[active, :-1] - poses[active.start, :-1], axis=2).max(axis=1)
-    if reach[-1] > 0.5 * reach.max():  # it ends somewhere else, and staying there is part of it
-        stop += round(P("arrival", ARRIVAL_SECONDS) * body.rate)
-    poses = poses[active.start : stop]
-    return Take(poses, label, fold, held=False, loop=_loop(poses, body.rate))
-
-
 def _loop(poses: np.ndarray, rate: float) -> tuple[int, int] | None:
-    """The two steps most alike in pose and velocity, if the action is under way throughout."""
-    steps, shortest = len(poses), round(0.27 * rate)
+    """The two steps well inside the action that are most alike in pose and velocity, if any are."""
+    steps, shortest = len(poses), max(round(0.27 * rate), 1)
     if steps < 2 * shortest + 2:
         return None
     flat = poses[:, :-1].reshape(steps, -1)
     states = np.hstack([flat, np.gradient(flat, axis=0) * rate * 0.15])
-    distance = np.sqrt(
-        np.maximum((states**2).sum(1)[:, None] + (states**2).sum(1) - 2 * states @ states.T, 0)
-    )
+    distance = cdist(states, states)
     first, last = np.indices(distance.shape)
-    allowed = (
-        (last - first >= shortest)
-        & (last - first <= 0.55 * steps)
-        & (first >= 0.15 * steps)
-        & (last < 0.9 * steps)
+    allowed = (last - first >= shortest) & (last - first <= 0.55 * steps)
+    allowed &= (first >= 0.15 * steps) & (last < 0.85 * steps)
+    # Staying where it begins or ends is not doing it.
+    reached = np.array(
+        [distance[[0, -1], step : step + shortest + 1].max(axis=1).min() for step in range(steps)]
     )
-    if not allowed.any():
-        return None
-    a, b = np.unravel_index(
-        np.where(allowed, distance / (last - first + rate).clip(1), np.inf).argmin(), allowed.shape
-    )
-    return (int(a), int(b)) if distance[a, b] < 0.25 * distance.max() else None
+    allowed &= reached[first] > 0.25 * distance.max()
+    cost = np.where(allowed, distance / (abs(last - first) + rate), np.inf)
+    a, b = np.unravel_index(cost.argmin(), cost.shape)
+    return (int(a), int(b)) if allowed.any() and distance[a, b] < 0.25 * distance.max() else None

@@ -35,10 +35,14 @@ def retimed(
     return result, places
 
 
-def mirrored(body: Body, poses: np.ndarray) -> np.ndarray:
+def mirror_order(body: Body) -> np.ndarray:
+    """For each point, the one that takes its place in a mirror."""
     twins = np.array(body.layout.mirrored)
-    order = np.concatenate([twins + len(twins) * person for person in reversed(range(body.people))])
-    result = poses[..., [*order, -1], :]
+    return np.concatenate([twins + len(twins) * person for person in reversed(range(body.people))])
+
+
+def mirrored(body: Body, poses: np.ndarray) -> np.ndarray:
+    result = poses[..., [*mirror_order(body), -1], :]
     result[..., 0] *= -1
     return result
 

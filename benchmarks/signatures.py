@@ -11,6 +11,8 @@ import pysiglib
 from benchmarks.tables import print_table
 from benchmarks.timing import side_by_side
 from streamsig.recognition.psf.extraction import Motion, extract
+from streamsig.recognition.psf.linear import Classifier
+from streamsig.recognition.psf.stream import Scorer, StreamReadout
 from streamsig.signature.backends import get_backend
 from streamsig.signature.chen import term_count
 from streamsig.signature.intervals import dyadic_intervals
@@ -120,6 +122,18 @@ def clip_row() -> Iterator[list[str]]:
     ]
 
 
+def live_row() -> Iterator[list[str]]:
+    """A step of the full stream read-out for 15 joints in 2D, with JHMDB's 14 labels and random weights."""
+    features, random = choose_features(load_config("psf").psf, points=15, dim=2), np.random.default_rng(0)
+    limits = np.repeat(np.float32([[-1], [1]]), features.size, axis=1)
+    classifier = Classifier(features, limits, random.random((15, features.size), np.float32), np.zeros(15))
+    scorer, slots = Scorer(StreamReadout(WINDOW, classifier), rate=30), np.zeros(1, np.int64)
+    scorer.reset(0)
+    poses = cycle(random.random((WINDOW, 1, 16, 2), np.float32))
+    seconds = side_by_side({"step": lambda: scorer.step(slots, next(poses))})["step"]
+    yield [f"{features.size:,} terms", f"{seconds * 1e3:.1f} ms", f"{1 / seconds:.0f}"]
+
+
 def main() -> None:
     results = {"{:,} x {}, level {}".format(*case): measure(*case) for case in CASES}
     peers = ("SigStream", "pySigLib", "iisignature")
@@ -143,6 +157,7 @@ def main() -> None:
         ),
     )
     print_table(["A 40-frame JHMDB clip", "Ours", "iisignature", "Against it"], clip_row())
+    print_table(["The full psf, live", "A step", "Steps a second"], live_row())
 
 
 if __name__ == "__main__":

@@ -22,7 +22,6 @@ from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal.takes import native_poses
 from streamsig.training.task import RunOptions
 from streamsig.training.train import train
-from streamsig.training.tuning import P
 
 SOURCES = {
     "msr_action3d": {
@@ -51,10 +50,10 @@ SOURCES = {
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
 MOST_OF_A_KIND = 60
-TAKES_PER_LABEL = 400
+TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
     body={"joints": CORE_JOINTS, "mirror": "always"},
-    rehearsal={"effort": P("effort", 2), "near_misses": 0.15},
+    rehearsal={"effort": 3, "near_misses": 0.15},
     fused={"atoms": 40, "clip_size": 64, "stream_size": 160, "hidden": 192, "noise": 1.0},
 )
 
@@ -112,15 +111,19 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
 
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    recordings = training_set(np.random.default_rng(P("seed", 0)))
+    recordings = training_set(np.random.default_rng(0))
     solid, flat = (train(recordings, CONFIG.changed(body={"dims": dims})) for dims in (3, 2))
+    variants = [
+        with_fields(v, body=with_fields(v.body, trained_layout="kinect20"))
+        for v in solid.variants + flat.variants
+    ]
     facts = {
         "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; docs/starter-model.md credits their authors",
         "terms": "for demonstration and research",
     }
     save(
-        with_fields(solid, variants=solid.variants + flat.variants, trained_on=solid.trained_on | facts),
-        P("out", STARTER),
+        with_fields(solid, variants=tuple(variants), trained_on=solid.trained_on | facts),
+        STARTER,
     )
     print(f"Wrote {STARTER.name}: {STARTER.stat().st_size / 1e6:.2f} MB")
 

@@ -9,19 +9,20 @@ from msgspec.structs import replace
 from scipy.ndimage import gaussian_filter1d
 
 from streamsig.recognition.decoder import DecoderSettings, decode
-from streamsig.training.task import UNSURE, Episode, Task
-from streamsig.training.tuning import P
+from streamsig.training.task import Episode, Task
 
+STARTS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
+HOLD_SECONDS = (0.03, 0.06, 0.1, 0.14, 0.2, 0.27)
+"""What is tried on recorded streams."""
+SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
+"""Nothing else starts for this share of an action's usual length, or this many seconds."""
+HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
+"""On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
+SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
 SLACK = 0.15
 """Seconds outside an action in which its `start` message still counts."""
 PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
 """A start is prompt within this time, or this share of a typical action. Later ones cost much merit."""
-STARTS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
-LONGEST_LOCK = 1.2
-SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
-LOWEST_START_ON_TAKES = 0.5
-HOLD_ON_TAKES = (0.1, 0.33)
-HOLD_SECONDS = (0.03, 0.06, 0.1, 0.14, 0.2, 0.27)
 MAX_STEPS = 60_000
 GAP_SECONDS = 3
 
@@ -40,48 +41,46 @@ class _Trial:
 
 def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> DecoderSettings:
     """Only the start is searched for: tuning more, or each label apart, fits the noise of a few people."""
-    rate = task.body.rate
+    rate, each = task.body.rate, np.ones(len(task.labels))
     settings = DecoderSettings(
-        smoothing=P("smooth", 0.4) ** (15 / rate),
-        start=0.7,
+        smoothing=0.4 ** (15 / rate),
+        start=0.5,
         hold=_holds(task, episodes),
-        end=P("end", 0.2),
+        end=0.2,
         release=max(round(0.2 * rate), 1),
-        shortest=np.zeros(len(task.labels)),
-        lead=np.zeros(len(task.labels)),
-        lag=np.zeros(len(task.labels)),
+        shortest=0 * each,
+        lead=0 * each,
+        lag=0 * each,
     )
     trial = _trial(task, episodes, scores)
     if not len(trial.starts):
         return settings
-    if task.has_recorded_actions:  # spliced takes are too easy to choose thresholds on
-        durations = _label_medians(trial.ends - trial.starts, trial.labels, len(task.labels))
-        settings = replace(settings, shortest=np.minimum(P("lock", 0.6) * durations, LONGEST_LOCK * rate))
-        holds = [np.full(len(task.labels), seconds * rate) for seconds in HOLD_SECONDS]
+    if task.has_recorded_actions:
+        durations = _label_medians(trial.ends - trial.starts, trial.labels, len(each))
+        settings = replace(settings, shortest=np.minimum(SHORTEST_SHARE * durations, LONGEST_LOCK * rate))
+        holds = [seconds * rate * each for seconds in HOLD_SECONDS]
         grid = [
             [_merit(trial, replace(settings, start=start, hold=hold))[0] for start in STARTS]
             for hold in holds
         ]
         row, column = np.unravel_index(gaussian_filter1d(grid, 1.0, mode="nearest").argmax(), np.shape(grid))
         settings = replace(settings, start=STARTS[column], hold=holds[row])
-    elif task.subjects >= 3:  # others score lower than the teacher, so find the strictest that loses little
-        starts = [start for start in STARTS if LOWEST_START_ON_TAKES <= start <= settings.start]
-        merits = np.array([_merit(trial, replace(settings, start=start))[0] for start in starts])
-        settings = replace(
-            settings, start=starts[np.flatnonzero(merits >= merits.max() - P("tol", 0.03))[-1]]
-        )
+    elif task.subjects >= 3:
+        # Other people score lower than a teacher does. One person's spliced takes are too easy to tell anything.
+        holds = [share * settings.hold for share in HOLD_SHARES]
+        merits = np.array([_merit(trial, replace(settings, hold=hold))[0] for hold in holds])
+        settings = replace(settings, hold=holds[np.argmax(merits >= merits.max() - TOLERANCE)])
     settings = _merit(trial, settings)[1]
     return replace(settings, reliability=_reliability(trial, settings))
 
 
 def _holds(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
-    """Half of the steps for which each label is usually true, so that a brief action can start at all."""
+    """Most of the steps for which each label is true in its briefer examples, so that these can start at all."""
     runs = np.array([(label, len(list(run))) for e in episodes for label, run in groupby(e.targets.tolist())])
-    labels, lengths = runs[(runs[:, 0] != UNSURE) & (runs[:, 0] < len(task.labels))].T
-    usual = [
-        np.median(lengths[labels == label]) if label in labels else 0 for label in range(len(task.labels))
+    brief = [
+        np.quantile(runs[runs[:, 0] == label, 1].tolist() or [0], 0.3) for label in range(len(task.labels))
     ]
-    return np.clip(0.55 * np.array(usual), *(seconds * task.body.rate for seconds in HOLD_ON_TAKES))
+    return np.clip(0.75 * np.array(brief), *(seconds * task.body.rate for seconds in HOLD_RANGE))
 
 
 def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:
@@ -141,12 +140,8 @@ def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSett
     lead, lag = lead + more_lead, lag + more_lag
     delay = np.quantile(events[hits, 2] - starts, [0.4, 0.45, 0.5, 0.55, 0.6]).mean() / trial.rate
     delay *= trial.recorded  # in spliced takes, when an action counts was our own choice
-    allowed = max(P("allow", PROMPT_SECONDS), PROMPT_SHARE * np.median(ends - starts) / trial.rate)
-    merit = (
-        2 * credit / (len(events) + len(trial.starts))
-        - 0.03 * delay
-        - P("price", 0.6) * max(delay - allowed, 0)
-    )
+    allowed = max(PROMPT_SECONDS, PROMPT_SHARE * np.median(ends - starts) / trial.rate)
+    merit = 2 * credit / (len(events) + len(trial.starts)) - 0.03 * delay - 0.6 * max(delay - allowed, 0)
     return float(merit), replace(settings, lead=lead / trial.rate, lag=lag / trial.rate)
 
 

@@ -25,7 +25,7 @@ class BodySettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dims: Literal["auto", 2, 3] = "auto"
     people: Literal[1, 2] = 1
     rate: Annotated[float, msgspec.Meta(ge=2, le=120)] = 15.0
-    face_front: Literal["auto", "always", "never"] = "auto"
+    face_front: Literal["always", "never"] = "always"
     mirror: Literal["auto", "always", "never"] = "auto"
     mirror_pairs: tuple[tuple[str, str], ...] = ()
 

@@ -78,7 +78,7 @@ def _evidence(task: Task, mirror: bool) -> np.ndarray:
 def _summary(task: Task, clip_fit: ClipFit) -> dict:
     names = np.array(task.labels, dtype=object)
     summary = {
-        "examples": dict(Counter(names[task.targets])),
+        "examples": dict(sorted(Counter(names[task.targets]).items())),
         "takes": len(task.takes),
         "streams": len(task.streams),
         "subjects": task.subjects,

@@ -14,9 +14,9 @@ from streamsig.training.fused.design import CLIP_STEPS, clip_features
 from streamsig.training.fused.projection import Emphasis, fit_embedding
 from streamsig.training.rehearsal.variation import mirrored
 from streamsig.training.task import ClipFit, Task
-from streamsig.training.tuning import P
 from streamsig.training.workers import chunked, map_chunks
 
+EMPHASIS = Emphasis(distances=0.85, travel=0.35, signatures=0.8, subspaces=0.8, whitening=0)
 PACES = (0.0, 0.8)
 SAMPLE = 2400
 MAX_CENTRES = 1280
@@ -62,9 +62,7 @@ def _embed_all(
     body, settings, first = task.body, task.config.fused, windows[order[:SAMPLE]]
     spec = clip_features(body, settings, first)
     sample = _gather(partial(window_features, spec, body), first, "Clip features")
-    embedding = fit_embedding(
-        spec, body, sample.copy(), settings.clip_size, Emphasis(*P("cemph", (0.85, 0.35, 0.8, 0.8, 0))), rng
-    )
+    embedding = fit_embedding(spec, body, sample.copy(), settings.clip_size, EMPHASIS, rng)
     points = np.empty((len(windows), embedding.size), np.float32)
     points[order[:SAMPLE]] = embedding(sample)
     if len(windows) > SAMPLE:
@@ -110,7 +108,7 @@ class _Ridge:
         images: np.ndarray,
     ) -> None:
         self._points, self._centres, self._folds = points, centres.astype(float), folds
-        self._penalty = P("cridge", RIDGE) * (self._likeness(centres) + 1e-5 * np.eye(len(centres)))
+        self._penalty = RIDGE * (self._likeness(centres) + 1e-5 * np.eye(len(centres)))
         self._sums: dict[tuple[int, bool], np.ndarray] = {}
         wanted = np.eye(labels) - 1 / labels
         for fold, image in sorted({*zip(folds.tolist(), images.tolist(), strict=True)}):

@@ -12,7 +12,6 @@ from streamsig.pose.body import Body
 from streamsig.recognition.fused.features import FeatureSpec, Intervals, Subspaces, sources
 from streamsig.signature.intervals import dyadic_intervals
 from streamsig.training.fused.settings import Settings
-from streamsig.training.tuning import P
 
 CLIP_STEPS = 33
 STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32)]
@@ -53,13 +52,12 @@ def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorde
             dict.fromkeys((int(a * scale), max(int(b * scale), int(a * scale) + 1)) for a, b in intervals)
         )
 
-    moments = scaled(P("mi", STREAM_MOMENTS) + (CONTEXT if recorded else []))
+    moments = scaled(STREAM_MOMENTS + (CONTEXT if recorded else []))
     pairs, atoms = _pairs(body, min(settings.pairs, STREAM_PAIRS), windows), min(settings.atoms, STREAM_ATOMS)
     parts = [
-        _subspaces(body, pairs, source, windows, Dynamics(3, 3), P("refit", 3), atoms)
-        for source in ("pose", "channels")
+        _subspaces(body, pairs, source, windows, Dynamics(3, 3), 3, atoms) for source in ("pose", "channels")
     ]
-    return _spec(settings, pairs, moments, scaled(P("pi", STREAM_PATHS)), parts)
+    return _spec(settings, pairs, moments, scaled(STREAM_PATHS), parts)
 
 
 def _spec(

@@ -5,7 +5,6 @@ from numba import njit
 
 from streamsig.recognition.fused.embedding import softmax
 from streamsig.training.fused.settings import Settings
-from streamsig.training.tuning import P
 
 BATCH = 256
 
@@ -26,13 +25,11 @@ def fit_network(
     flat = np.zeros((4, sum(int(np.prod(shape)) for shape in shapes)), np.float32)
     (w1, b1, w2, b2), (g1, c1, g2, c2) = (_views(row, shapes) for row in flat[:2])
     spread = np.sqrt(np.mean(inputs[:: len(inputs) // 500 + 1] ** 2)) + np.float32(1e-6)
-    w1[:] = rng.normal(0, P("init", 0.5) / np.sqrt(size), w1.shape)
+    w1[:] = rng.normal(0, 0.5 / np.sqrt(size), w1.shape)
     w2[:] = rng.normal(0, 0.5 / np.sqrt(hidden), w2.shape)
     # Drawing noise afresh for each batch would cost more than the rest; a pool is read from random places.
-    noise = rng.standard_normal(BATCH * size + 50_000, np.float32) * np.float32(P("noise", settings.noise))
-    keep = (rng.random(BATCH * hidden + 50_000) > P("drop", 0.4)).astype(np.float32) / np.float32(
-        1 - P("drop", 0.4)
-    )
+    noise = rng.standard_normal(BATCH * size + 50_000, np.float32) * np.float32(settings.noise)
+    keep = (rng.random(BATCH * hidden + 50_000) > 0.4).astype(np.float32) / np.float32(1 - 0.4)
     batches = rng.choice(len(inputs), (updates, BATCH), p=odds / odds.sum())
     for update, (rows, place) in enumerate(zip(batches, rng.integers(50_000, size=updates), strict=True)):
         batch = inputs[rows]
@@ -48,8 +45,8 @@ def fit_network(
         np.matmul(batch.T, back, out=g1)
         error.sum(axis=0, out=c2)
         back.sum(axis=0, out=c1)
-        rate = P("lr", 0.06) / np.sqrt(size) * min((update + 1) / 30, 1) * (1 - update / updates)
-        _adam(flat, update + 1, rate, P("decay", 0.1))
+        rate = 0.06 / np.sqrt(size) * min((update + 1) / 30, 1) * (1 - update / updates)
+        _adam(flat, update + 1, rate, 0.1)
     return [w1 / spread, b1.copy(), w2.copy(), b2.copy()]
 
 

@@ -15,7 +15,6 @@ from streamsig.training.fused.network import fit_network
 from streamsig.training.fused.projection import Emphasis, fit_embedding
 from streamsig.training.fused.settings import Settings
 from streamsig.training.task import UNSURE, Episode, StreamFit, Task
-from streamsig.training.tuning import P
 from streamsig.training.workers import chunked, map_chunks
 
 EXCERPTS, EXCERPT_STEPS, PER_EXCERPT = 500, 48, 5
@@ -55,7 +54,7 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     folds = np.concatenate([np.full(len(episode.targets[::STRIDE]), episode.fold) for episode in episodes])
     lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
     lessons += [targets] * max(1, FEWEST_NETWORKS - len(tried))
-    updates = round(P("updates", UPDATES) * task.config.rehearsal.effort)
+    updates = round(UPDATES * task.config.rehearsal.effort)
     fit = partial(_fit, inputs, labels + 1, task.config.fused, updates)
     seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
     networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
@@ -114,9 +113,9 @@ def _joined(networks: Sequence[Network]) -> Network:
 def _odds(targets: np.ndarray, classes: int) -> np.ndarray:
     """How often each step is drawn: rare labels more often, and `none` neither swamping them nor rare."""
     counts = np.bincount(targets[targets != UNSURE], minlength=classes) + 1.0
-    odds, actions = counts ** -P("bal", 0.8), counts[:-1].sum()
+    odds, actions = counts**-0.8, counts[:-1].sum()
     odds *= actions / (odds * counts)[:-1].sum()
-    odds[-1] = np.clip(1, P("nlo", 0.5) * actions / counts[-1], P("nhi", 2) * actions / counts[-1])
+    odds[-1] = np.clip(1, 0.5 * actions / counts[-1], 2 * actions / counts[-1])
     return np.where(targets == UNSURE, 0, odds[targets])
 
 

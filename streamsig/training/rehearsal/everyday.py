@@ -8,7 +8,6 @@ from streamsig.pose.body import Body
 from streamsig.pose.conditioner import resample
 from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.variation import ease, mirrored, wander
-from streamsig.training.tuning import P
 
 SKETCH_STEPS = 8
 LIKENESS = 0.5
@@ -49,7 +48,7 @@ def gesticulate(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.
 
 def spoil(limbs: Limbs, take: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """A near miss: the take with a limb left out, sent elsewhere or borrowed from `other`, or only hinted at."""
-    way = rng.choice(4, p=P("ways", [0.25, 0.3, 0.3, 0.15])) if limbs.chains else 3
+    way = rng.choice(4, p=[0.25, 0.3, 0.3, 0.15]) if limbs.chains else 3
     if way == 3:
         poses = take[:1] + rng.uniform(0.1, 0.35) * (take - take[:1])
         poses[:, -1] *= 0.2

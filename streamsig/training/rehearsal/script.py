@@ -10,11 +10,10 @@ from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.takes import Take
 from streamsig.training.rehearsal.variation import observed
 from streamsig.training.task import UNSURE, Episode
-from streamsig.training.tuning import P
 
-SURE_SHARE, SURE_SECONDS = 0.65, 1.3
+SURE_SHARE, SURE_SECONDS = 0.58, 1.3
 """An action counts once this much of it has been seen. Its beginning is also the beginning of others."""
-NONE_SHARE = 0.7
+NONE_SHARE = 0.78
 """Of that wait, this much is `none` and the rest teaches nothing."""
 SURE_OF_POSE_SECONDS = 0.2
 
@@ -65,9 +64,9 @@ class Script:
         if take.held:
             targets[: round(SURE_OF_POSE_SECONDS * self._rate)] = UNSURE
         else:
-            sure = min(P("sure", SURE_SHARE) * natural_steps, P("latest", SURE_SECONDS) * self._rate)
+            sure = min(SURE_SHARE * natural_steps, SURE_SECONDS * self._rate)
             targets[: round(sure)] = UNSURE
-            targets[: round(P("edge", NONE_SHARE) * sure)] = self._none
+            targets[: round(NONE_SHARE * sure)] = self._none
             targets[len(poses) - round(min(0.1 * natural_steps, 0.2 * self._rate)) :] = UNSURE
         self._append(poses, targets)
 

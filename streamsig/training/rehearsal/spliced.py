@@ -13,7 +13,6 @@ from streamsig.training.rehearsal.script import Script, Stage
 from streamsig.training.rehearsal.takes import Take, cut, native_poses
 from streamsig.training.rehearsal.variation import leg_joints, mirrored, retimed
 from streamsig.training.task import Episode, Task
-from streamsig.training.tuning import P
 from streamsig.training.workers import chunked
 
 PERFORMANCES_PER_LABEL, FEWEST_PERFORMANCES, MOST_PERFORMANCES = 36, 200, 900
@@ -44,7 +43,7 @@ def spliced_episodes(
     for take in _performances(task, takes, rng):
         if mirror and task.twins[take.label] >= 0 and rng.random() < 0.5:
             take = replace(take, poses=mirrored(body, take.poses), label=task.twins[take.label])
-        seated = rng.random() < P("seated", SEATED_SHARE) and legs.any() and not _needs(take, legs, body.rest)
+        seated = rng.random() < SEATED_SHARE and legs.any() and not _needs(take, legs, body.rest)
         groups[take.fold, seated].append(take)
     episodes = [
         _scene(stage, cast, takes, task.config.rehearsal.near_misses).episode(fold, legs if seated else None)
@@ -65,7 +64,7 @@ def _scene(stage: Stage, cast: list[Take], takes: list[Take], near_misses: float
             miss = spoil(stage.limbs, take.poses, takes[rng.integers(len(takes))].poses, rng)
             if miss not in Lookalikes(stage.limbs.body, [take.poses]):
                 script.idle(retimed(miss, rng, 0.2, 2 * stage.limbs.body.rate)[0])
-        if rng.random() < P("gest", 0.5):
+        if rng.random() < 0.5:
             script.idle(gesticulate(stage.limbs, stage.rest(), rng))
     script.pause(0.5)
     return script
@@ -76,24 +75,22 @@ def _act(script: Script, take: Take) -> None:
     limbs, rng, rest = script.stage.limbs, script.stage.rng, script.stage.rest()
     rate = limbs.body.rate
     pause = rng.uniform(0.1, 0.6) if rng.random() < 0.5 else rng.uniform(0.6, 2)
-    for _ in range(1 + (rng.random() < P("repeat", 0.2))):
+    for _ in range(1 + (rng.random() < 0.2)):
         poses = take.poses
-        if take.loop and (take.held or rng.random() < P("loop", 0.3)):
+        if take.loop and (take.held or rng.random() < 0.3):
             a, b = take.loop
             cycles = max(1, round(rng.uniform(1, 3) * rate / max(b - a, 1)))
             poses = np.concatenate([poses[:a], *[poses[a:b]] * (cycles + 1), poses[b:]])
         share = len(take.poses) / len(poses)
-        poses = retimed(poses, rng, P("speed", 0.22), 2 * rate)[0]
+        poses = retimed(poses, rng, 0.22, 2 * rate)[0]
         anchor = poses[:1] if rng.random() < 0.5 else poses.mean(axis=0)
-        poses = limbs.restyled(
-            anchor + np.exp(P("amp", 0.13) * rng.normal()) * (poses - anchor), rng, P("style", 0.15)
-        )
+        poses = limbs.restyled(anchor + np.exp(0.13 * rng.normal()) * (poses - anchor), rng, 0.15)
         script.pause(pause, rest if take.held or rng.random() < 0.5 else poses[0])
         script.perform(take, poses, round(share * len(poses)))
         pause = rng.uniform(0.15, 0.5)
     if not take.held and rng.random() < 0.5:
         script.pause(rng.uniform(0.1, 2))
-    if take.arrives and rng.random() < P("back", 0.5):
+    if take.arrives and rng.random() < 0.5:
         script.idle(retraced(poses if share == 1 else take.poses))
     script.pause(rng.uniform(0.1, 0.6), rest)
 
@@ -145,7 +142,7 @@ def _performances(task: Task, takes: list[Take], rng: np.random.Generator) -> li
     """The takes in random order, repeated so that every label is performed about equally often."""
     labels = sorted({take.label for take in takes})
     wanted = np.clip(
-        max(len(takes), P("perlabel", PERFORMANCES_PER_LABEL) * len(labels)),
+        max(len(takes), PERFORMANCES_PER_LABEL * len(labels)),
         FEWEST_PERFORMANCES,
         MOST_PERFORMANCES,
     )

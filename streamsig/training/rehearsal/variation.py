@@ -7,7 +7,6 @@ from streamsig.pose.conditioner import Conditioner, resample
 from streamsig.training.anatomy import turned
 
 LEGS = ("hip", "knee", "ankle", "foot", "heel", "toe")
-from streamsig.training.tuning import P
 
 
 def wander(rng: np.random.Generator, steps: int, period: float, *shape: int) -> np.ndarray:
@@ -58,17 +57,15 @@ def observed(
 ) -> np.ndarray:
     """The poses as the conditioner would give them for another build, camera and sensor."""
     steps, dims = len(poses), body.dims
-    strength = P("vary", 1.0)
-    points = poses[:, :-1] + strength * P("offset", 0.04) * wander(
-        rng, steps, 6 * body.rate, body.points, dims
-    )
-    points += P("sway", 0.03) * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
+    strength = 1.0
+    points = poses[:, :-1] + strength * 0.04 * wander(rng, steps, 6 * body.rate, body.points, dims)
+    points += 0.03 * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
     points += np.cumsum(poses[:, -1:], axis=0) / body.rate
     points *= np.exp(strength * 0.06 * rng.normal(size=dims))
     points = turned(points, strength * 0.04 * rng.normal(), (0, 1))
     if dims == 3:
         points = turned(turned(points, strength * 0.1 * rng.normal(), (1, 2)), strength * 0.2 * rng.normal())
-    points += P("jitter", 0.04) * rng.random() ** 2 * rng.normal(size=points.shape)
+    points += 0.04 * rng.random() ** 2 * rng.normal(size=points.shape)
     if hide is not None:
         points[:, hide] = np.nan
     result = Conditioner(body).push(np.arange(steps) / body.rate, points)[1]

@@ -96,7 +96,7 @@ class Variety:
         return stretched(poses, round(len(poses) / rng.uniform(1, 1.6)))
 
     def _sweeps(self, pose: np.ndarray) -> np.ndarray:
-        """Someone standing sweeps both arms from their sides to above their head, as if to be seen from afar."""
+        """Both arms sweep from the sides to above the head, as if to be seen from afar."""
         rng = self._rng
         low, high = np.radians([rng.uniform(5, 100), rng.uniform(140, 180)])
         period = round((high - low) * rng.uniform(0.7, 1.5) * self._body.rate)

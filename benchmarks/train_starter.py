@@ -7,6 +7,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from msgspec.structs import replace as with_fields
@@ -82,7 +83,7 @@ def _clips(recording: Recording, instants: bool) -> list[Recording]:
 
 def _idle_stretches(stream: Recording, name: str) -> Iterator[Recording]:
     spans = sorted(stream.spans or (), key=lambda span: span.start)
-    for before, after in zip(spans, spans[1:], strict=False):
+    for before, after in pairwise(spans):
         stretch = stream.between(before.end + 0.3, after.start - 0.3)
         if stretch.duration > 1:
             yield replace(stretch, spans=None, label=NONE, subject=f"{name} {stream.subject}")
@@ -118,7 +119,7 @@ def main() -> None:
         for v in solid.variants + flat.variants
     ]
     facts = {
-        "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; docs/starter-model.md credits their authors",
+        "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; credits in docs/starter-model.md",
         "terms": "for demonstration and research",
     }
     save(

@@ -4,7 +4,6 @@ import numpy as np
 
 from streamsig.errors import StreamsigError
 
-
 LARGEST = 1e12
 
 

@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
+from threadpoolctl import threadpool_limits
 
 from streamsig.capture.performer import take
 from streamsig.recognition.model_file import save
@@ -10,6 +11,9 @@ from streamsig.training.config import Config
 from streamsig.training.train import train
 
 os.environ["STREAMSIG_NO_GOOGLE"] = "1"
+# The tests run in several processes already; pools of threads in each would only fight for the cores.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+threadpool_limits(1)
 
 
 @pytest.fixture(scope="session")

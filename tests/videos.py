@@ -4,11 +4,13 @@ import itertools
 import threading
 import time
 
-import cv2
 import numpy as np
+import pytest
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.vision.video_file import VideoFile
+
+cv2 = pytest.importorskip("cv2", reason="OpenCV needs libGL", exc_type=ImportError)
 
 
 def pictures_of(path, start=0, stop=None):

@@ -65,7 +65,8 @@ def condition_stream(body: Body, recording: Recording) -> tuple[np.ndarray, np.n
 def condition_clip(body: Body, clip: Recording, steps: int) -> np.ndarray:
     """An adapted clip stretched to `steps` poses, with its size and facing taken from the whole of it.
 
-    Short gaps are interpolated and long ones filled as in a stream. The velocity is as if the clip lasted `steps` steps.
+    Short gaps are interpolated and long ones filled as in a stream.
+    The velocity is as if the clip lasted `steps` steps.
     """
     points = clip.points.reshape(len(clip.times), body.points, body.dims).astype(float)
     present = ~np.isnan(points[..., 0]).all(axis=1)

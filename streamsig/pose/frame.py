@@ -37,7 +37,7 @@ class Frame:
 
     @classmethod
     def checked(cls, time: Any, layout: Layout, points: Any, confidence: Any = None, ids: Any = None) -> Self:
-        """A frame from a caller's own values: `points` is (joints, dims), (people, joints, dims) or empty."""
+        """From a caller's own values: `points` is (joints, dims), (people, joints, dims) or empty."""
         try:
             time = float(time)
             points = np.asarray([] if points is None else points, dtype=float)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -96,7 +97,8 @@ _JOINTS = {
     "kinect20": f"pelvis spine neck head {_KINECT_LIMBS}",
     # The SDK's "spine shoulder" lies between the shoulders, so it is our neck.
     "kinect25": f"pelvis spine upper_neck head {_KINECT_LIMBS} neck {_by_side('hand_tip thumb')}",
-    "azure32": f"pelvis spine chest upper_neck {_by_side('clavicle shoulder elbow wrist hand hand_tip thumb')} "
+    "azure32": "pelvis spine chest upper_neck "
+    f"{_by_side('clavicle shoulder elbow wrist hand hand_tip thumb')} "
     f"{_by_side('hip knee ankle foot')} head nose {_by_side('eye ear')}",
     "mediapipe33": f"nose {_by_side('eye_inner eye eye_outer')} {_in_pairs('ear')} mouth_left mouth_right "
     + _in_pairs("shoulder elbow wrist pinky index thumb hip knee ankle heel foot_index"),
@@ -131,11 +133,7 @@ _CHAINS = [
     *(chain.replace("*", side) for chain in _LIMB_CHAINS for side in ("left_", "right_")),
     *(f"wrist {finger}" for finger in _FINGERS),
 ]
-_PARENTS = {
-    child: parent
-    for chain in map(str.split, _CHAINS)
-    for parent, child in zip(chain, chain[1:], strict=False)
-}
+_PARENTS = {child: parent for chain in map(str.split, _CHAINS) for parent, child in pairwise(chain)}
 # Without a backbone, the shoulders and hips hold the body together.
 _TORSO_FRAME = [
     ("left_shoulder", "right_shoulder"),

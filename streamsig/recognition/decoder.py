@@ -21,8 +21,7 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
     start: float
     hold: np.ndarray
     """(labels,) the evidence that starts a label. A step with a probability of 1 adds 1, one
-    at `start` adds nothing, and lower ones take away: so a sure action starts at once and a doubtful one late.
-    """
+    at `start` adds nothing and lower ones take away, so a sure action starts sooner than a doubtful one."""
     end: float
     release: int
     """It ends when its score has been below `end` for this many steps, or more in a long event."""

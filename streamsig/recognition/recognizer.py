@@ -160,7 +160,7 @@ class Recognizer:
         return events, due
 
     def _pairs(self, people: dict[int, np.ndarray]) -> list[tuple[int, ...]]:
-        """Pair the nearest people, left one first. A pair holds through an event, and while it is nearly best."""
+        """Pair the nearest, left one first. A pair holds through an event, and while it is nearly best."""
         places = {
             person: np.nanmean(points, axis=0)
             for person, points in people.items()

@@ -23,6 +23,8 @@ SLACK = 0.15
 """Seconds outside an action in which its `start` message still counts."""
 PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
 """A start is prompt within this time, or this share of a typical action. Later ones cost much merit."""
+DELAY_PRICE, LATE_PRICE = 0.03, 0.6
+"""In F1 for each second."""
 MAX_STEPS = 60_000
 GAP_SECONDS = 3
 
@@ -66,7 +68,7 @@ def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndar
         row, column = np.unravel_index(gaussian_filter1d(grid, 1.0, mode="nearest").argmax(), np.shape(grid))
         settings = replace(settings, start=STARTS[column], hold=holds[row])
     elif task.subjects >= 3:
-        # Other people score lower than a teacher does. One person's spliced takes are too easy to tell anything.
+        # Others score lower than a teacher does. One person's spliced takes are too easy to tell anything.
         holds = [share * settings.hold for share in HOLD_SHARES]
         merits = np.array([_merit(trial, replace(settings, hold=hold))[0] for hold in holds])
         settings = replace(settings, hold=holds[np.argmax(merits >= merits.max() - TOLERANCE)])
@@ -75,7 +77,7 @@ def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndar
 
 
 def _holds(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
-    """Most of the steps for which each label is true in its briefer examples, so that these can start at all."""
+    """Most of the steps for which each label is true in its briefer examples, so that those can start."""
     runs = np.array([(label, len(list(run))) for e in episodes for label, run in groupby(e.targets.tolist())])
     brief = [
         np.quantile(runs[runs[:, 0] == label, 1].tolist() or [0], 0.3) for label in range(len(task.labels))
@@ -119,7 +121,7 @@ def _hits(trial: _Trial, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSettings]:
-    """F1, with part credit for loose bounds, less a price for delay; and the settings with lead and lag fitted."""
+    """F1 with part credit for loose bounds, less a price for delay; and the settings with bounds fitted."""
     events = decode(settings.parameters(), trial.scores)
     hits, actions = _hits(trial, events)
     if not len(hits):
@@ -141,7 +143,11 @@ def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSett
     delay = np.quantile(events[hits, 2] - starts, [0.4, 0.45, 0.5, 0.55, 0.6]).mean() / trial.rate
     delay *= trial.recorded  # in spliced takes, when an action counts was our own choice
     allowed = max(PROMPT_SECONDS, PROMPT_SHARE * np.median(ends - starts) / trial.rate)
-    merit = 2 * credit / (len(events) + len(trial.starts)) - 0.03 * delay - 0.6 * max(delay - allowed, 0)
+    merit = (
+        2 * credit / (len(events) + len(trial.starts))
+        - DELAY_PRICE * delay
+        - LATE_PRICE * max(delay - allowed, 0)
+    )
     return float(merit), replace(settings, lead=lead / trial.rate, lag=lag / trial.rate)
 
 

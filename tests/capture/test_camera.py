@@ -3,7 +3,6 @@ import sys
 import time
 from contextlib import closing
 
-import cv2
 import numpy as np
 import pytest
 
@@ -13,7 +12,7 @@ from streamsig.capture.camera import Camera, read_camera
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
 from tests.commands import run
-from tests.videos import PlayedCamera, greys, signer
+from tests.videos import PlayedCamera, cv2, greys, signer
 
 
 @pytest.fixture

@@ -1,13 +1,13 @@
 import subprocess
 import time
 
-import cv2
 import pytest
 
 from streamsig.capture.performer import DEMO_ACTIONS
 from tests.commands import STREAMSIG, run
 from tests.displays import press, virtual_display
 from tests.peers import assert_paired
+from tests.videos import cv2
 
 FAST = ["--no-publish", "--no-window", "--speed", "inf"]
 

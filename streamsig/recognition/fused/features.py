@@ -16,6 +16,7 @@ from streamsig.signature.moments import MomentBank
 from streamsig.signature.sliding import SignatureBank
 
 Intervals = tuple[tuple[int, int], ...]
+Source = Literal["pose", "channels"]
 MAX_WINDOW = 1024
 TIME_STEP = 1 / 16
 SHORTEST = 0.05
@@ -25,7 +26,7 @@ SHORTEST = 0.05
 class Subspaces(msgspec.Struct, frozen=True, eq=False):
     """How alike the dynamics of a trailing window are to each of a few learned ones."""
 
-    source: Literal["pose", "channels"]
+    source: Source
     columns: np.ndarray
     """Which numbers of the flattened pose or channels make a frame."""
     window: int
@@ -67,7 +68,7 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
             )
 
     def channels(self, body: Body) -> int:
-        """Each pair's distance, then its direction an axis at a time; the origin's speed and velocity last."""
+        """Each pair's distance, then its direction by axis; the origin's speed and velocity count as a pair."""
         return (len(self.pairs) + 1) * (body.dims + 1)
 
     def shapes(self, body: Body) -> list[tuple[int, ...]]:
@@ -83,7 +84,7 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
 
 
 class FeatureBank:
-    """The sliding features of any number of people, each in a numbered slot. Training and live use share it."""
+    """The sliding features of any number of people, each in a numbered slot, in training and live."""
 
     def __init__(self, spec: FeatureSpec, body: Body) -> None:
         self._spec, self._rate, self._size = spec, float(body.rate), spec.size(body)
@@ -211,7 +212,7 @@ def _hold(
     wanted: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write each row's likeness to `out`: that of its slot's latest refit, gated by the motion in the window."""
+    """Write to `out` the likeness at each slot's latest refit, gated by the motion in its window."""
     refit, written, offset = 0, 0, out.shape[1] - held.shape[1] + first
     for row in range(len(slots)):
         latest = held[slots[row], first:]

@@ -1,7 +1,6 @@
 """Choosing the features for a body: which pairs, which intervals, which subspaces."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from streamsig.glds.dictionary import representatives
 from streamsig.glds.grassmann import projection_kernel
 from streamsig.glds.subspace import Dynamics, subspaces
 from streamsig.pose.body import Body
-from streamsig.recognition.fused.features import FeatureSpec, Intervals, Subspaces, sources
+from streamsig.recognition.fused.features import FeatureSpec, Intervals, Source, Subspaces, sources
 from streamsig.signature.intervals import dyadic_intervals
 from streamsig.training.fused.settings import Settings
 
@@ -20,7 +19,9 @@ CONTEXT = [(32, 64)]
 """What came before an action tells something only in recorded streams; in spliced ones it is random."""
 STREAM_WINDOW = 16
 STREAM_PAIRS = 84
+REFIT_EVERY = 3
 STREAM_ATOMS = 40
+SOURCES: tuple[Source, ...] = ("pose", "channels")
 QUIET = 0.15
 CANDIDATES_PER_ATOM = 3
 
@@ -30,7 +31,7 @@ def clip_features(body: Body, settings: Settings, windows: np.ndarray) -> Featur
     whole, half = CLIP_STEPS - 1, CLIP_STEPS // 2
     intervals, pairs = tuple(dyadic_intervals(whole, 3)), _pairs(body, settings.pairs, windows)
     windows = windows[: CANDIDATES_PER_ATOM * settings.atoms]
-    systems = [
+    systems: list[tuple[Source, Dynamics, int, int]] = [
         ("pose", Dynamics(5, 5), whole, whole),
         ("channels", Dynamics(4, 4), whole, whole),
         ("pose", Dynamics(2, 3), half, whole),
@@ -55,7 +56,7 @@ def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorde
     moments = scaled(STREAM_MOMENTS + (CONTEXT if recorded else []))
     pairs, atoms = _pairs(body, min(settings.pairs, STREAM_PAIRS), windows), min(settings.atoms, STREAM_ATOMS)
     parts = [
-        _subspaces(body, pairs, source, windows, Dynamics(3, 3), 3, atoms) for source in ("pose", "channels")
+        _subspaces(body, pairs, source, windows, Dynamics(3, 3), REFIT_EVERY, atoms) for source in SOURCES
     ]
     return _spec(settings, pairs, moments, scaled(STREAM_PATHS), parts)
 
@@ -88,13 +89,13 @@ def _is_bone(body: Body, pairs: np.ndarray) -> np.ndarray:
 def _subspaces(
     body: Body,
     pairs: np.ndarray,
-    source: Any,
+    source: Source,
     windows: np.ndarray,
     dynamics: Dynamics,
     refit_every: int,
     atoms: int,
 ) -> Subspaces:
-    """A system of the joints' places, or of the bones' directions, and the windows that best stand for all."""
+    """A system of the joints' places or the bones' directions, and the windows that best stand for all."""
     if source == "pose":
         columns = np.arange(body.points * body.dims)
     else:

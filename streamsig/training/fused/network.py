@@ -7,6 +7,9 @@ from streamsig.recognition.fused.embedding import softmax
 from streamsig.training.fused.settings import Settings
 
 BATCH = 256
+DROPOUT = 0.4
+RATE, WARM_UP, DECAY = 0.06, 30, 0.1
+POOL = 50_000
 
 
 def fit_network(
@@ -28,10 +31,10 @@ def fit_network(
     w1[:] = rng.normal(0, 0.5 / np.sqrt(size), w1.shape)
     w2[:] = rng.normal(0, 0.5 / np.sqrt(hidden), w2.shape)
     # Drawing noise afresh for each batch would cost more than the rest; a pool is read from random places.
-    noise = rng.standard_normal(BATCH * size + 50_000, np.float32) * np.float32(settings.noise)
-    keep = (rng.random(BATCH * hidden + 50_000) > 0.4).astype(np.float32) / np.float32(1 - 0.4)
+    noise = rng.standard_normal(BATCH * size + POOL, np.float32) * np.float32(settings.noise)
+    keep = (rng.random(BATCH * hidden + POOL) > DROPOUT).astype(np.float32) / np.float32(1 - DROPOUT)
     batches = rng.choice(len(inputs), (updates, BATCH), p=odds / odds.sum())
-    for update, (rows, place) in enumerate(zip(batches, rng.integers(50_000, size=updates), strict=True)):
+    for update, (rows, place) in enumerate(zip(batches, rng.integers(POOL, size=updates), strict=True)):
         batch = inputs[rows]
         batch *= np.float32(1 / spread)
         batch += noise[place : place + BATCH * size].reshape(BATCH, size)
@@ -45,9 +48,9 @@ def fit_network(
         np.matmul(batch.T, back, out=g1)
         error.sum(axis=0, out=c2)
         back.sum(axis=0, out=c1)
-        rate = 0.06 / np.sqrt(size) * min((update + 1) / 30, 1) * (1 - update / updates)
-        _adam(flat, update + 1, rate, 0.1)
-    return [w1 / spread, b1.copy(), w2.copy(), b2.copy()]
+        rate = RATE / np.sqrt(size) * min((update + 1) / WARM_UP, 1) * (1 - update / updates)
+        _adam(flat, update + 1, rate)
+    return [(w1 / spread).astype(np.float32), b1.copy(), w2.copy(), b2.copy()]
 
 
 def _views(flat: np.ndarray, shapes: list) -> list[np.ndarray]:
@@ -56,11 +59,11 @@ def _views(flat: np.ndarray, shapes: list) -> list[np.ndarray]:
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _adam(flat: np.ndarray, update: int, rate: float, decay: float) -> None:
+def _adam(flat: np.ndarray, update: int, rate: float) -> None:
     """`flat` holds the weights, their gradients, and the running means of the gradients and their squares."""
     weights, gradients, means, squares = flat[0], flat[1], flat[2], flat[3]
     step = np.float32(rate * np.sqrt(1 - 0.99**update) / (1 - 0.9**update))
-    shrink = np.float32(1 - rate * decay)
+    shrink = np.float32(1 - rate * DECAY)
     for i in range(len(weights)):
         means[i] += np.float32(0.1) * (gradients[i] - means[i])
         squares[i] += np.float32(0.01) * (gradients[i] * gradients[i] + np.float32(1e-12) - squares[i])

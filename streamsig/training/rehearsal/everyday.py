@@ -47,7 +47,7 @@ def gesticulate(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.
 
 
 def spoil(limbs: Limbs, take: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A near miss: the take with a limb left out, sent elsewhere or borrowed from `other`, or only hinted at."""
+    """A near miss: a limb left out, sent elsewhere or borrowed from `other`; or the take only hinted at."""
     way = rng.choice(4, p=[0.25, 0.3, 0.3, 0.15]) if limbs.chains else 3
     if way == 3:
         poses = take[:1] + rng.uniform(0.1, 0.35) * (take - take[:1])

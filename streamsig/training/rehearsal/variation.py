@@ -57,15 +57,14 @@ def observed(
 ) -> np.ndarray:
     """The poses as the conditioner would give them for another build, camera and sensor."""
     steps, dims = len(poses), body.dims
-    strength = 1.0
-    points = poses[:, :-1] + strength * 0.04 * wander(rng, steps, 6 * body.rate, body.points, dims)
-    points += 0.03 * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
-    points += np.cumsum(poses[:, -1:], axis=0) / body.rate
-    points *= np.exp(strength * 0.06 * rng.normal(size=dims))
-    points = turned(points, strength * 0.04 * rng.normal(), (0, 1))
+    build = 0.04 * wander(rng, steps, 6 * body.rate, body.points, dims)
+    sway = 0.03 * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
+    points = poses[:, :-1] + build + sway + np.cumsum(poses[:, -1:], axis=0) / body.rate
+    points *= np.exp(0.06 * rng.normal(size=dims))
+    points = turned(points, 0.04 * rng.normal(), (0, 1))
     if dims == 3:
-        points = turned(turned(points, strength * 0.1 * rng.normal(), (1, 2)), strength * 0.2 * rng.normal())
-    points += 0.04 * rng.random() ** 2 * rng.normal(size=points.shape)
+        points = turned(turned(points, 0.1 * rng.normal(), (1, 2)), 0.2 * rng.normal())
+    points += 0.04 * rng.random() ** 2 * rng.normal(size=points.shape)  # the sensor's jitter
     if hide is not None:
         points[:, hide] = np.nan
     result = Conditioner(body).push(np.arange(steps) / body.rate, points)[1]

@@ -2,7 +2,6 @@
 
 from contextlib import closing
 
-import cv2
 import numpy as np
 import pytest
 
@@ -12,7 +11,7 @@ from streamsig.capture.vision.pose_model import find_pose_model
 from streamsig.errors import StreamsigError
 from streamsig.pose.tracker import Tracker
 from streamsig.pose.trust import trusted
-from tests.videos import signer
+from tests.videos import cv2, signer
 
 ARMS = [
     LAYOUT.index(f"{side}_{joint}") for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")

@@ -1,13 +1,12 @@
 import struct
 
-import cv2
 import numpy as np
 import pytest
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.vision.video_file import VideoFile
 from streamsig.errors import StreamsigError
-from tests.videos import greys, pictures_of, write_video
+from tests.videos import cv2, greys, pictures_of, write_video
 
 
 def times_of(path, **options):

@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 
@@ -13,6 +12,7 @@ from streamsig.live.window.views import VideoSaver, Window
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS, get_layout
 from streamsig.recognition.messages import Event, PersonState, State
+from tests.videos import cv2
 
 LABELS = ["wave", "<b>x</b>", "挥手"]
 WAVING = list(take("wave").frames())[30]

@@ -73,7 +73,7 @@ def mutate_bytes(data: bytes, rng: random.Random) -> bytes:
 def mutate_value(value: Any, rng: random.Random) -> Any:
     """A copy of a JSON value with one change somewhere in it."""
     if isinstance(value, dict) and value and rng.random() < 0.97:
-        key = rng.choices(list(value), [len(str(child)[:2000]) ** 0.3 for child in value.values()])[0]
+        key = rng.choices(list(value), [4 if type(it) in (dict, list) else 1 for it in value.values()])[0]
         without = {name: child for name, child in value.items() if name != key}
         return without if rng.random() < 0.05 else {**value, key: mutate_value(value[key], rng)}
     if isinstance(value, list) and value and rng.random() < 0.95:

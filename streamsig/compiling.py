@@ -49,8 +49,8 @@ def quick_kernel_loading() -> Iterator[None]:
             return cache._load_overload(signature, context)
 
     if numba.version_info.short in TRIED_NUMBA:
-        Cache.load_overload = load_overload
+        Cache.load_overload = load_overload  # type: ignore[method-assign]
     try:
         yield
     finally:
-        Cache.load_overload = usual
+        Cache.load_overload = usual  # type: ignore[method-assign]

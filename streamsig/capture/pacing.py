@@ -37,14 +37,14 @@ class Pacer:
         """When the latest frame was due, by `time.monotonic`."""
         self.dropped = 0
         self.cancelled = threading.Event()
-        self._speed, self._skip = speed, skip and speed < math.inf
+        self._speed, self._skip = speed, skip
         self._clock, self._patience = Clock(), Patience()
         self._skip_until = -math.inf
 
     def wanted(self, frame_time: float) -> bool:
         """Wait until a frame is due. False if it is to be skipped."""
         now, step = time.monotonic(), self._step(frame_time)
-        self.due = now if self.due is None else self.due + step / self._speed
+        self.due = now if self.due is None or self._speed == math.inf else self.due + step / self._speed
         if self.due >= now:
             self._skip_until = -math.inf
             self.cancelled.wait(self.due - now)

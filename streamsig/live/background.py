@@ -37,11 +37,11 @@ class Background(Generic[Item]):
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         self._thread.start()
 
-    def put(self, item: Item, *, vital: bool = False) -> None:
-        """Never waits. A `vital` item gets room that the others cannot fill."""
+    def put(self, item: Item, *, vital: bool = False, size: int = 1) -> None:
+        """Never waits. A `vital` item gets room that others cannot fill; `size` is in the unit of `limit`."""
         if self.error:
             return
-        if self._waiting.qsize() < self._limit * (2 if vital else 1):
+        if self._waiting.qsize() * size < self._limit * (2 if vital else 1):
             self._waiting.put(item)
         else:  # a note about notes comes back here, but only once: complaints are not repeated
             self._losses.add(f"Writing to {self.name} is too slow, and some of it is left out.")

@@ -46,8 +46,8 @@ class OscSender:
             raise StreamsigError(
                 f"--osc: cannot find the host {host!r} ({error}). Give its address."
             ) from error
-        family, _, _, _, self._address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        self._socket = socket.socket(family, socket.SOCK_DGRAM)
+        found.sort(key=lambda entry: entry[0] != socket.AF_INET)  # most receivers listen on IPv4 only
+        self._socket, self._address = socket.socket(found[0][0], socket.SOCK_DGRAM), found[0][4]
         self._target, self._labels, self._failures = target, address_parts(labels), Complaints()
         self._slots: dict[str, dict[int, int]] = {}
 

@@ -12,12 +12,13 @@ from streamsig.capture.network.endpoints import PREDICTIONS
 from streamsig.capture.network.keys import Keys
 from streamsig.live.background import Background
 from streamsig.live.printing import print_message
-from streamsig.live.scene import Scene
+from streamsig.live.scene import Panel, Scene
 from streamsig.live.updates import Stats, Update
 
 log = logging.getLogger("streamsig")
 MAX_WAITING_NOTES = 1000
-MAX_WAITING_PICTURES = 60
+MAX_WAITING_PICTURE_BYTES = 512 << 20
+PANEL_BYTES = 20_000
 MAX_WAITING_OSC = 1000
 VIDEO_PATIENCE = 10.0
 """A video that is not finished properly cannot be played."""
@@ -147,13 +148,18 @@ class Writers:
         from streamsig.live.window import open_video
 
         saver, scene = open_video(path, labels), self._filmed
-        thread = self._start(
-            Background(str(path), saver.draw, saver.close, MAX_WAITING_PICTURES, VIDEO_PATIENCE)
-        )
+
+        def draw(panels: list[Panel]) -> None:
+            if not self.hurried:  # the video then ends where it has got to
+                saver.draw(panels)
+
+        thread = Background(str(path), draw, saver.close, MAX_WAITING_PICTURE_BYTES, VIDEO_PATIENCE)
+        self._start(thread)
 
         def sink(update: Update) -> None:
             scene(update)
             if update.frame and (panels := scene.panels()) and panels[0].stream == update.stream:
-                thread.put(panels)
+                pictures = sum(it.frame.image.nbytes for it in panels if it.frame.image is not None)
+                thread.put(panels, size=PANEL_BYTES + pictures)
 
         self._sinks.append(sink)

@@ -17,8 +17,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from streamsig.capture.network.keys import Keys
 from streamsig.capture.network.link import Link
 from streamsig.capture.options import ReadOptions
+from streamsig.errors import StreamsigError
 from streamsig.live.interruption import on_interruption
 from streamsig.live.outputs import Outputs, StuckError, Writers
 from streamsig.live.publisher import publish
@@ -55,7 +57,7 @@ def run_live(
         stack.callback(gc.enable)
         link, writers = None, Writers()
         if outputs.publish:  # first of all, so that subscribers join during the slow imports below
-            link = stack.enter_context(closing(Link(outputs.publish, outputs.keys, bind=True)))
+            link = stack.enter_context(closing(_bind(outputs.publish, outputs.keys)))
         from streamsig.capture.sources import find_source
         from streamsig.live.loop import Loop
         from streamsig.recognition.model_file import load
@@ -87,6 +89,13 @@ def run_live(
         loop.start([*sinks, writers, *([scene] if view else [])], seconds)
         stack.callback(loop.stop)
         _watch(loop, writers, scene, view)
+
+
+def _bind(endpoint: str, keys: Keys) -> Link:
+    try:
+        return Link(endpoint, keys, bind=True)
+    except StreamsigError as error:
+        raise StreamsigError(f"{error} That is where --publish points; --no-publish turns it off.") from None
 
 
 def _open_view(outputs: Outputs, labels: Sequence[str]) -> View | None:

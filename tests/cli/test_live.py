@@ -29,6 +29,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs signals and na
 ROUTINE = list(perform([1.0, "wave", 1.5, "punch", 1.5], 7).frames())
 LONG_WAVE = list(perform([1.0, Cue("wave", seconds=60)], 7).frames())
 WAVING = LONG_WAVE[:90]
+AT_ONCE = ["--speed", "inf", "--no-publish", "--no-window"]
 
 
 def essence(messages, *others):
@@ -283,20 +284,10 @@ def test_it_stops_when_the_reader_of_its_output_has_had_enough(live, tmp_path):
 def test_it_takes_several_files_and_prints_lines_for_people(performer_model_path, tmp_path):
     for name in "ab":
         write_recording(tmp_path / f"{name}.csv", WAVING)
-    outcome = run(
-        "live",
-        tmp_path / "a.csv",
-        tmp_path / "b.csv",
-        "--model",
-        performer_model_path,
-        "--speed",
-        "inf",
-        "--no-publish",
-        "--no-window",
-    )
+    outcome = run("live", tmp_path / "a.csv", tmp_path / "b.csv", "--model", performer_model_path, *AT_ONCE)
     assert outcome.status == 0, outcome.err
     assert all(
-        f"{name}  person 0  {what}" in outcome.out for name in "ab" for what in ("start  wave", "end    wave")
+        f"{name}  person 0  {what:5}  wave" in outcome.out for name in "ab" for what in ("start", "end")
     )
 
 
@@ -305,17 +296,7 @@ def test_a_file_that_goes_bad_midway_ends_its_events_and_names_the_line(performe
     lines = recording.read_text().splitlines()
     lines[1500] = lines[1500].replace(".", "x")
     recording.write_text("\n".join(lines))
-    outcome = run(
-        "live",
-        recording,
-        "--model",
-        performer_model_path,
-        "--speed",
-        "inf",
-        "--no-publish",
-        "--no-window",
-        "--json",
-    )
+    outcome = run("live", recording, "--model", performer_model_path, "--json", *AT_ONCE)
     assert outcome.status == 2
     assert "1501" in outcome.err
     assert assert_paired(map(json.loads, outcome.out.splitlines()))

@@ -6,9 +6,11 @@ import msgspec
 import pytest
 
 import streamsig
+from streamsig.capture.network.keys import Keys
+from streamsig.capture.network.link import Link
 from streamsig.live import ledger
 from tests.commands import run
-from tests.peers import Publisher, assert_paired, free_endpoint
+from tests.peers import ANY_PORT, Publisher, assert_paired, free_endpoint
 
 START = {"v": 1, "run": "a", "seq": 0, "type": "start", "id": 0, "person": 0, "time": 1.0, "label": "wave"}
 START |= {"stream": "cam0", "confidence": 0.9, "start": 0.5, "from_the_future": True}
@@ -63,6 +65,29 @@ def test_it_reports_a_gap_and_ends_the_orphan(tell, caplog):
     assert [end["reason"] for end in assert_paired(heard)] == ["lost", "finished"]
     assert (heard[1].type, heard[1].missed, subscription.missed) == ("gap", 3, 3)
     assert "missed 3 of the messages on event/cam0/" in caplog.text
+
+
+def test_after_a_stall_it_sees_the_gap_and_learns_the_state(closed):
+    link = closed(Link(ANY_PORT, Keys(), bind=True))
+    subscription = closed(streamsig.subscribe(link.endpoint, states=True, seconds=60))
+
+    def publish(seq, open_id, padding=""):
+        people = [{"person": 0, "label": "wave", "id": open_id, "scores": {"wave": 0.9}}]
+        state = {"run": "a", "seq": seq, "stream": "cam0", "time": seq, "people": people, "padding": padding}
+        link.send(b"state/cam0/", msgspec.json.encode(state))
+
+    link.settle()
+    for seq in range(20_000):  # far more than all the queues hold
+        publish(seq, 0, "x" * 2000)
+    heard = []
+    for seq, message in enumerate(subscription, 20_000):
+        publish(seq, 1)
+        if message.type != "state":
+            heard.append((message.type, message.id, message.reason))
+        if len(heard) == 3:
+            break
+    assert heard == [("start", 0, None), ("end", 0, "lost"), ("start", 1, None)]
+    assert subscription.missed > 1000
 
 
 def test_it_ends_the_event_of_a_publisher_that_died(tell, monkeypatch):

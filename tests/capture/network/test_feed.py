@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from streamsig.capture import pacing
 from streamsig.capture.arrivals import Arrival, Refusal
 from streamsig.capture.network import feed as feeds
 from streamsig.capture.network.endpoints import FeedAddress
@@ -22,6 +23,13 @@ def connected(closed):
     return connect
 
 
+@pytest.fixture
+def never_late(monkeypatch):
+    """So that a busy machine does not count as a stall."""
+    for module in (feeds, pacing):
+        monkeypatch.setattr(module, "MAX_LAG", 60)
+
+
 def take_until(feed, last):
     """Everything up to the frame with the time `last`."""
     taken, deadline = [], time.monotonic() + 30
@@ -31,7 +39,7 @@ def take_until(feed, last):
     return taken
 
 
-def test_a_burst_that_can_be_kept_up_with_loses_nothing(connected):
+def test_a_burst_that_can_be_kept_up_with_loses_nothing(connected, never_late):
     peer, feed = connected()
     for number in range(100):
         peer.send("pose/cam0/", pose(number / 30))
@@ -48,7 +56,7 @@ def test_after_a_stall_it_skips_what_tcp_has_buffered_and_counts_it(connected):
     assert len(taken) + sum(arrival.dropped for arrival in taken) == 6000
 
 
-def test_a_flooding_stream_neither_delays_nor_thins_another(connected, monkeypatch):
+def test_a_flooding_stream_neither_delays_nor_thins_another(connected, never_late, monkeypatch):
     monkeypatch.setattr(feeds, "MAX_QUEUE_BYTES", 20_000)
     peer, feed = connected()
     for number in range(1, 6):

@@ -1,5 +1,6 @@
 """Teaching the network from examples whose features need not all fit in memory."""
 
+import logging
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,10 +20,13 @@ from streamsig.training.psf.settings import NetworkSettings
 from streamsig.training.task import RunOptions
 from streamsig.training.workers import map_chunks
 
+log = logging.getLogger("streamsig")
 Example = TypeVar("Example")
 TERMS_IN_A_CHUNK = 1 << 22
 EXAMPLES_FOR_LENGTH = 32
 DIVERGED = 1000
+SLOWINGS = (1, 3, 9)
+"""A network that diverges starts again, with its learning rate divided by the next of these."""
 SMALLEST_REACH = 1e-12
 """A term that varies by less than this is left out."""
 
@@ -60,14 +64,15 @@ class Learner(Generic[Example]):
         squares = [np.square(row).sum() for row in self._normalised(sample[:EXAMPLES_FOR_LENGTH])]
         length, device = math.sqrt(max(float(np.mean(squares)), 1)), get_device(run.device)
         random = np.random.default_rng(run.seed)
-        self._network = Network(features.size, classes, length, settings, device, random)
+        self._new_network = partial(Network, features.size, classes, length, settings, device, random)
+        self._network = self._new_network()
 
     def learn(
         self,
         examples: Sequence[Example],
         targets: np.ndarray,
         batches: Sequence[np.ndarray],
-        rates: Iterable[float],
+        rates: Sequence[float],
         memory: int = 0,
     ) -> None:
         """Take a step for each batch of indices. Rows that come again are kept in up to `memory` bytes."""
@@ -75,14 +80,19 @@ class Learner(Generic[Example]):
         repeated = [index for index, times in Counter(order).most_common() if times > 1]
         keep = repeated[: memory // (2 * self._features.size)]
         kept = dict(zip(keep, self._packed([examples[index] for index in keep]), strict=True))
-        fresh = self._packed([examples[index] for index in order if index not in kept])
-        rows = (kept[index] if index in kept else next(fresh) for index in order)
-        for batch, rate in zip(progress(batches, "Training the network"), rates, strict=True):
-            loss = self._network.step(
-                list(islice(rows, len(batch))), targets[batch], rate, self._network.draw_mask()
-            )
-            if not loss < DIVERGED:
-                raise StreamsigError("The psf network diverged. Under [psf], lower `network.learning_rate`.")
+        for slowing in SLOWINGS:
+            fresh = self._packed([examples[index] for index in order if index not in kept])
+            rows = (kept[index] if index in kept else next(fresh) for index in order)
+            for batch, rate in zip(progress(batches, "Training the network"), rates, strict=True):
+                inputs, mask = list(islice(rows, len(batch))), self._network.draw_mask()
+                if not self._network.step(inputs, targets[batch], rate / slowing, mask) < DIVERGED:
+                    break
+            else:
+                return
+            log.warning("The psf network diverged at a learning rate of %.2g.", rates[0] / slowing)
+            del self._network  # two at once might not fit
+            self._network = self._new_network()
+        raise StreamsigError("The psf network keeps diverging. Under [psf], lower `network.learning_rate`.")
 
     def classifier(self) -> Classifier:
         weights, bias = self._network.folded()

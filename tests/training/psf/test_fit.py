@@ -138,3 +138,9 @@ def test_a_missing_library_says_how_to_install_it(library, monkeypatch):
     monkeypatch.setitem(sys.modules, library, None)
     with pytest.raises(streamsig.StreamsigError, match=rf"pip install.*\[{library}\]"):
         train_clips(clips, config(), RunOptions(backend="iisignature"))
+
+
+def test_a_network_that_diverges_starts_again_more_slowly(caplog):
+    model = train_clips(takes(range(3)), config(network={"epochs": 60, "learning_rate": 0.045}))
+    assert "diverged" in caplog.text
+    assert predicted(model, takes([10])) == list(LABELS)

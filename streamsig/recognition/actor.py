@@ -35,7 +35,9 @@ class Actor:
         self.last_seen = time
         self._first_seen = time
         self._conditioner = Conditioner(variant.body)
-        self._step_times = self.poses = self.probabilities = np.empty(0)
+        self._step_times = np.empty(0)
+        self.poses: np.ndarray = np.empty((0, variant.body.points + 1, variant.body.dims))
+        self.probabilities: np.ndarray = np.empty((0, len(variant.evidence) + 1))
 
     def observe(self, time: float, points: np.ndarray) -> bool:
         """Take (1, points, dims), and tell whether `poses` now holds steps to be scored."""

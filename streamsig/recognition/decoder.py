@@ -9,7 +9,7 @@ from numba import njit
 from streamsig.arrays import require, require_array
 
 IDLE = -1
-PATIENCE, MOST_RELEASES = 0.2, 4
+PATIENCE, MOST_RELEASES = 0.1, 4
 _LABEL, _AGE, _CANDIDATE, _EVIDENCE, _RISE, _LOW = range(6)
 
 

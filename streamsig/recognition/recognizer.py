@@ -143,6 +143,7 @@ class Recognizer:
         self.persons = self._tracker.update(frame.time, points, frame.ids)
         points = self._joint_map(points[..., : body.dims])
         rows = {person: row for row, person in enumerate(self.persons) if person is not None}
+        groups: dict[tuple[int, ...], np.ndarray]
         if body.people == 1:
             groups = {(person,): points[row : row + 1] for person, row in rows.items()}
         else:

@@ -11,14 +11,15 @@ from scipy.ndimage import gaussian_filter1d
 from streamsig.recognition.decoder import DecoderSettings, decode
 from streamsig.training.task import Episode, Task
 
-STARTS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
-HOLD_SECONDS = (0.03, 0.06, 0.1, 0.14, 0.2, 0.27)
+STARTS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
+HOLD_SECONDS = (0.03, 0.06, 0.1, 0.14, 0.2, 0.27, 0.33)
 """What is tried on recorded streams."""
 SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
 """Nothing else starts for this share of an action's usual length, or this many seconds."""
 HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
 """On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
 SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
+INSTANT_SECONDS = 0.45
 SLACK = 0.15
 """Seconds outside an action in which its `start` message still counts."""
 PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
@@ -82,7 +83,7 @@ def _holds(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
     brief = [
         np.quantile(runs[runs[:, 0] == label, 1].tolist() or [0], 0.3) for label in range(len(task.labels))
     ]
-    return np.clip(0.75 * np.array(brief), *(seconds * task.body.rate for seconds in HOLD_RANGE))
+    return np.clip(0.75 * np.array(brief), HOLD_RANGE[0] * task.body.rate, HOLD_RANGE[1] * task.body.rate)
 
 
 def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:
@@ -137,7 +138,11 @@ def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSett
     overlap = (np.minimum(last, ends) - np.maximum(first, starts)) / (
         np.maximum(last, ends) - np.minimum(first, starts) + 1e-9
     )
-    credits = (0.5 + 0.5 * np.clip((overlap - 0.25) / 0.45, 0, 1)).sum(axis=1)
+    # A brief span marks an instant, so there it is the timing of the message that counts.
+    timing = 1 - ((events[hits, 2] - (starts + ends) / 2) / ((ends - starts) / 2 + SLACK * trial.rate)) ** 2
+    instants = trial.recorded & (ends - starts < INSTANT_SECONDS * trial.rate)
+    fit = np.where(instants, timing, np.clip((overlap - 0.25) / 0.45, 0, 1))
+    credits = (0.5 + 0.5 * fit).sum(axis=1)
     credit, (more_lead, more_lag) = credits.max(), shifts[credits.argmax()]
     lead, lag = lead + more_lead, lag + more_lag
     delay = np.quantile(events[hits, 2] - starts, [0.4, 0.45, 0.5, 0.55, 0.6]).mean() / trial.rate

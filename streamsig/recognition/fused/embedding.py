@@ -6,6 +6,7 @@ from numba import njit
 
 from streamsig.arrays import require, require_array
 from streamsig.pose.body import Body
+from streamsig.recognition.fused.dot import BLOCK, block_dot
 from streamsig.recognition.fused.features import FeatureSpec
 
 
@@ -30,7 +31,7 @@ class Embedding(msgspec.Struct, frozen=True, eq=False):
         require_array(self.directions, "directions", None, count)
         require_array(self.gains, "gains", self.size)
         kinds = [array.dtype for array in (self.mean, self.scale, self.gains, self.directions)]
-        require(kinds == [np.float32] * 3 + [np.int8], "embedding")
+        require(kinds == [np.float32] * 3 + [np.int8] and self.directions.flags.c_contiguous, "embedding")
 
     @property
     def size(self) -> int:
@@ -59,10 +60,10 @@ def _embed(
         for i in range(count):
             whole[i] = np.int32(np.rint(values[i] * factor))
         for index in range(len(directions)):
-            direction, total = directions[index], np.int32(0)
-            for i in range(count):
-                total = np.int32(total + np.int32(direction[i]) * np.int32(whole[i]))
-            points[row, index] = np.int32(total) * gains[index] / factor
+            total = block_dot(directions[index], whole)
+            for i in range(count - count % BLOCK, count):
+                total += directions[index, i] * whole[i]
+            points[row, index] = total * gains[index] / factor
     return points
 
 

@@ -103,7 +103,9 @@ class FeatureBank:
         self._used = [int(np.prod(shape)) for shape in spec.shapes(body)[:2]]
 
     def reset(self, slot: int) -> None:
-        for bank in (self._moments, self._signatures, *self._subspaces):
+        self._moments.reset(slot)
+        self._signatures.reset(slot)
+        for bank in self._subspaces:
             bank.reset(slot)
         if (missing := slot + 1 - len(self._previous)) > 0:
             self._previous = np.pad(self._previous, [(0, missing), (0, 0), (0, 0)])

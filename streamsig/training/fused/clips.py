@@ -20,6 +20,8 @@ EMPHASIS = Emphasis(distances=0.85, travel=0.35, signatures=0.8, subspaces=0.8, 
 PACES = (0.0, 0.8)
 SAMPLE = 2400
 MAX_CENTRES = 1280
+MIRROR_HARM = 0.05
+"""Streams learn from mirror images unless these cost this much accuracy: a user may be left-handed."""
 RIDGE = 0.03
 CHUNK = 128
 SHARPNESS = np.geomspace(2, 40, 30)
@@ -52,7 +54,11 @@ def fit_clips(task: Task) -> ClipFit:
     mirror = min(choices, key=lambda choice: losses[choice].min())
     weights = ridge.weights(mirror) * SHARPNESS[losses[mirror].argmin()]
     readout = ClipReadout(CLIP_STEPS, PACES, embedding, centres, weights.astype(np.float32))
-    return ClipFit(readout, mirror, np.where(judged, held_out[mirror].argmax(axis=1), -1))
+    right = {
+        choice: (scores.argmax(axis=1) == task.targets)[judged].sum() for choice, scores in held_out.items()
+    }
+    harmless = judged.any() and right.get(True, -np.inf) >= right[mirror] - MIRROR_HARM * judged.sum()
+    return ClipFit(readout, mirror or bool(harmless), np.where(judged, held_out[mirror].argmax(axis=1), -1))
 
 
 def _embed_all(

@@ -46,7 +46,7 @@ def fit_embedding(
     column_sizes = np.sqrt(np.mean(directions**2, axis=0)) + 1e-9
     directions /= column_sizes
     row_steps = abs(directions).max(axis=1) / 127 + 1e-9
-    directions = np.round(directions / row_steps[:, None]).astype(np.int8)
+    directions = np.round(directions / row_steps[:, None]).astype(np.int8, order="C")
     return Embedding(spec, mean, scale * column_sizes, directions, (gains * row_steps).astype(np.float32))
 
 

@@ -16,4 +16,4 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     clip_size: Size = 448
     stream_size: Size = 192
     hidden: Size = 128
-    noise: Annotated[float, msgspec.Meta(ge=0, le=5)] = 0.85
+    noise: Annotated[float, msgspec.Meta(ge=0, le=5)] = 1.15

@@ -21,6 +21,7 @@ EXCERPTS, EXCERPT_STEPS, PER_EXCERPT = 500, 48, 5
 """The embedding is fitted to a few windows from each of many excerpts."""
 EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.2, subspaces=0.65, whitening=0.2)
 STRIDE = 3
+SCORED_PERFORMANCES = 150
 CHUNK = 16
 UPDATES = 900
 FEWEST_NETWORKS = 3
@@ -38,6 +39,9 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     embedding = _fit_embedding(task, episodes, rng)
     tried = _folds_to_hold_out(task, episodes)
     scored = [episode.judged and (episode.fold in tried or not tried) for episode in episodes]
+    if not task.has_recorded_actions:
+        so_far = np.cumsum([len(e.spans) * whole for e, whole in zip(episodes, scored, strict=True)])
+        scored = (scored & (so_far <= SCORED_PERFORMANCES * task.config.rehearsal.effort)).tolist()
     # Neighbouring steps teach nearly the same, so all of them are embedded only where they are scored.
     rows = [
         np.arange(0, len(e.poses), 1 if whole else STRIDE) for e, whole in zip(episodes, scored, strict=True)

@@ -28,7 +28,7 @@ def gesticulate(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.
         # Long limbs high on the body, the arms, move most.
         weights = np.array([len(chain) ** 2 * np.exp(body.rest[chain[0], 1]) for chain in limbs.chains])
         chosen = rng.choice(
-            len(weights), min(rng.integers(1, 3), len(weights)), False, weights / weights.sum()
+            len(weights), min(int(rng.integers(1, 3)), len(weights)), False, weights / weights.sum()
         )
         turns = rng.normal(size=(1, body.points, 3)) * rng.uniform(0.3, 1.1)
         turns = turns + rng.uniform(0, 0.5) * wander(rng, steps, rate * rng.uniform(0.3, 1), body.points, 3)

@@ -43,7 +43,7 @@ def spliced_episodes(
     for take in _performances(task, takes, rng):
         if mirror and task.twins[take.label] >= 0 and rng.random() < 0.5:
             take = replace(take, poses=mirrored(body, take.poses), label=task.twins[take.label])
-        seated = rng.random() < SEATED_SHARE and legs.any() and not _needs(take, legs, body.rest)
+        seated = rng.random() < SEATED_SHARE and bool(legs.any()) and not _needs(take, legs, body.rest)
         groups[take.fold, seated].append(take)
     episodes = [
         _scene(stage, cast, takes, task.config.rehearsal.near_misses).episode(fold, legs if seated else None)

@@ -77,7 +77,7 @@ def _loop(poses: np.ndarray, rate: float) -> tuple[int, int] | None:
     if steps < 2 * shortest + 2:
         return None
     flat = poses[:, :-1].reshape(steps, -1)
-    states = np.hstack([flat, np.gradient(flat, axis=0) * rate * 0.15])
+    states = np.hstack([flat, np.asarray(np.gradient(flat, axis=0)) * rate * 0.15])
     distance = cdist(states, states)
     first, last = np.indices(distance.shape)
     allowed = (last - first >= shortest) & (last - first <= 0.55 * steps)

@@ -1,0 +1,29 @@
+"""Stored models of format 1 must give the same results in every later release. Never regenerate the files.
+
+Each was trained on the synthetic performer's wave, clap and punch; `expected.json` holds what it gave then.
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import streamsig
+from streamsig.capture.files import read_recording
+
+GOLDEN = Path(__file__).with_name("golden")
+EXPECTED = json.loads((GOLDEN / "expected.json").read_text())
+
+
+@pytest.mark.parametrize("method", ["fused", "psf", "glds"])
+def test_a_stored_model_gives_its_events_and_clip_scores(method):
+    model, stream = streamsig.load(GOLDEN / f"{method}.ssm"), read_recording(GOLDEN / "stream.csv")
+    recognizer = streamsig.Recognizer(model)
+    events = [event for frame in stream.frames() for event in recognizer.push_frame(frame)]
+    assert len(events) == len(EXPECTED[method]["events"]) > 0
+    for event, expected in zip(events, EXPECTED[method]["events"], strict=True):
+        assert {name: getattr(event, name) for name in expected} == pytest.approx(expected, abs=0.005)
+    np.testing.assert_allclose(
+        model.probabilities([stream, stream.between(3, 7)]), EXPECTED[method]["clips"], atol=0.005
+    )

@@ -1,0 +1,59 @@
+"""The cheaper accuracy floors, on real recordings. `python -m benchmarks.accuracy` measures them all."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+import streamsig
+from benchmarks import starter
+from streamsig.training.config import Config
+from streamsig.training.datasets import load_dataset
+from streamsig.training.evaluation.evaluate import cross_validate
+from streamsig.training.evaluation.protocols import get_protocol
+from tests.commands import run
+
+
+def evaluated(dataset, protocol):
+    return cross_validate(dataset, get_protocol(dataset, protocol), Config().for_people(None, dataset.people))
+
+
+def test_a_model_of_odd_people_finds_the_even_people_s_actions_early(data, tmp_path):
+    for path in (data / "precog/CSV").glob("Seq*.csv"):
+        folder = tmp_path / ("odd" if int(path.stem.split("_")[1]) % 2 else "even")
+        folder.mkdir(exist_ok=True)
+        shutil.copy(path, folder)
+    assert run("train", tmp_path / "odd", "-o", tmp_path / "fight.ssm").status == 0
+    (summary,) = run("evaluate", tmp_path / "even", "--model", tmp_path / "fight.ssm", "--json").messages
+    assert summary["events"]["f1"] >= 0.87
+    assert summary["events"]["median_delay"] <= 0.3 + 1e-6
+
+
+@pytest.mark.parametrize(("name", "floor"), [("msr_action3d", 0.89), ("utkinect", 0.965)])
+def test_clips_of_other_people_are_told_apart(data, name, floor):
+    assert evaluated(load_dataset(data / name), "cross-subject").clip_scores().accuracy >= floor
+
+
+def test_three_takes_teach_twelve_gestures(data):
+    dataset = load_dataset(data / "msrc12")
+    one_person = replace(dataset, recordings=tuple(r for r in dataset.recordings if r.subject == "1"))
+    assert evaluated(one_person, "teaching").event_scores().f1 >= 0.88
+
+
+def test_the_starter_is_quiet_on_idle_people_and_sees_a_swinging_hand(data):
+    model = streamsig.load()
+    assert sum(len(starter.events(model, starter.dump(name))) for name in starter.IDLE_DUMPS) <= 1
+    swing = starter.dump("hqc408/HANDSWING.txt")
+    for recording in (swing, starter.upper_body(swing)):
+        assert {event.label for event in starter.events(model, recording)} == {"wave"}
+
+
+def test_the_starter_recognizes_videos(data):
+    pytest.importorskip("cv2", reason="OpenCV needs libGL", exc_type=ImportError)
+    model = streamsig.load()
+    for name, label, clip in starter.kth_clips():
+        if label:
+            assert starter.share(model, clip, label) > 0.5, name
+        else:
+            assert not {event.label for event in starter.events(model, clip)} & set(starter.KTH.values())
+    assert starter.florence_right(model)[0] >= 16

@@ -21,8 +21,10 @@ from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import get_layout
 
 log = logging.getLogger("streamsig")
-DRAIN_SECONDS = 0.01
-"""A flood gets no more time than this before the other streams have their turn."""
+DRAIN_BYTES = 8 << 20
+"""How much of a flood is read before the streams have their turn. A time limit fails on a busy machine."""
+BYTES_A_MESSAGE = 3000
+"""What handling a message costs, beside its size."""
 FLUSH_SECONDS = 0.15
 """After a stall, what comes within this time is still the past, on its way through buffers."""
 MAX_QUEUE_BYTES = 16 << 20
@@ -94,9 +96,10 @@ class Feed:
         refusals, began = [], time.monotonic()
         if began - self._emptied > MAX_LAG and self._flushed_at is None:
             self._flushed_at = began + FLUSH_SECONDS
-        self.behind = False
+        self.behind, budget = False, DRAIN_BYTES
         while parts := self.link.receive():
-            if len(parts) != 2 or len(parts[0]) + len(parts[1]) > pose_message.MAX_BYTES:
+            budget -= BYTES_A_MESSAGE + (size := sum(map(len, parts)))
+            if len(parts) != 2 or size > pose_message.MAX_BYTES:
                 limit = (
                     f"It must be a topic and one JSON part, of at most {pose_message.MAX_BYTES >> 20} MiB."
                 )
@@ -106,7 +109,7 @@ class Feed:
                 if (queue := self._queues.get(key := (sender, parts[0].bytes))) is None:
                     queue = self._queues[key] = _Queue()
                 queue.put(self._emptied, parts[1].bytes)  # the earliest that it can have come
-            if time.monotonic() - began > DRAIN_SECONDS:
+            if budget < 0:
                 self.behind = True
                 return refusals
         if self._flushed_at is None or began > self._flushed_at:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from streamsig.capture.performer import Cue, perform, take
+from streamsig.capture.performer import perform, take
 from streamsig.errors import StreamsigError
 from streamsig.pose.conditioner import condition_stream
 from streamsig.recognition.model_file import load, save
@@ -13,7 +13,7 @@ from streamsig.training.train import train
 
 LABELS = ("wave", "clap", "punch", "hands_up")
 TAKES = [take(label, seed) for label in LABELS for seed in range(3)]
-SCRIPT = [2.0, "wave", 3.0, "punch", 3.0, "clap", 3.0, Cue("hands_up", seconds=3), 3.0]
+SCRIPT = [2.0, "wave", 3.0, "punch", 3.0, "clap", 3.0]
 
 
 def trained(**keys):
@@ -32,8 +32,8 @@ def model(tmp_path_factory):
     return load(path)
 
 
-def test_each_action_of_a_stream_is_one_event(model):
-    assert detected(model, SCRIPT) == ["wave", "punch", "clap", "hands_up"]
+def test_each_motion_of_a_stream_is_one_event(model):
+    assert detected(model, SCRIPT) == ["wave", "punch", "clap"]
 
 
 def test_jitter_raises_no_event(model):

@@ -80,12 +80,12 @@ class Listener:
     def next(self, **wanted):
         """The next message with these values."""
         deadline = time.monotonic() + 4 * PATIENCE  # a first run compiles
-        while self.socket.poll(max(1000 * (deadline - time.monotonic()), 0)):
+        while (left := deadline - time.monotonic()) > 0 and self.socket.poll(1000 * left):
             topic, body = self.socket.recv_multipart()
             self.heard.append((topic.decode(), message := json.loads(body)))
             if wanted.items() <= message.items():
                 return message
-        raise AssertionError(f"no message with {wanted}")
+        raise AssertionError(f"no message with {wanted}; the last were {self.heard[-3:]}")
 
     def close(self):
         self.context.destroy()

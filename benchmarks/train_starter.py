@@ -16,6 +16,7 @@ from benchmarks.starter_variety import Variety
 from benchmarks.tables import dataset
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
+from streamsig.recognition.model import Variant
 from streamsig.recognition.model_file import STARTER, save
 from streamsig.training.anatomy import CORE_JOINTS
 from streamsig.training.config import Config
@@ -50,6 +51,8 @@ SOURCES = {
     },
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
+PUNCH_HOLD = 2.0
+"""The evidence that starts a punch. The takes of boxing would ask for more than a single jab gives."""
 MOST_OF_A_KIND = 60
 TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
@@ -110,14 +113,21 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
     return result
 
 
+def _finished(variant: Variant, labels: tuple[str, ...]) -> Variant:
+    hold = variant.decoder.hold.copy()
+    hold[labels.index("punch")] = PUNCH_HOLD
+    body, decoder = (
+        with_fields(variant.body, trained_layout="kinect20"),
+        with_fields(variant.decoder, hold=hold),
+    )
+    return with_fields(variant, body=body, decoder=decoder)
+
+
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     recordings = training_set(np.random.default_rng(0))
     solid, flat = (train(recordings, CONFIG.changed(body={"dims": dims})) for dims in (3, 2))
-    variants = [
-        with_fields(v, body=with_fields(v.body, trained_layout="kinect20"))
-        for v in solid.variants + flat.variants
-    ]
+    variants = [_finished(variant, solid.labels) for variant in solid.variants + flat.variants]
     facts = {
         "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; credits in docs/starter-model.md",
         "terms": "for demonstration and research",

@@ -65,6 +65,19 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
             np.minimum(distance, distance[:, via, None] + distance[via], out=distance)
         return np.argsort(distance, axis=1, kind="stable")
 
+    def orders(self, poses: np.ndarray) -> list[np.ndarray]:
+        """Poses, (..., points + 1, dims), and for a pair turned to face front also as seen from behind.
+
+        Which of the two is on the left depends only on where the sensor stands.
+        """
+        if self.people == 1 or not len(self.across) or self.dims == 2:
+            return [poses]
+        half = len(self.joints)
+        return [
+            poses,
+            poses[..., [*range(half, 2 * half), *range(half), -1], :] * np.array([-1, 1, -1], poses.dtype),
+        ]
+
     def objection(self, layout: Layout, dims: int) -> str | None:
         """Why poses of this kind cannot serve, if they cannot."""
         if missing := missing_joints(layout, self.joints):

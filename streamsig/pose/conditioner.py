@@ -44,6 +44,11 @@ class Conditioner:
             body.neighbours,
         )
 
+    @property
+    def time(self) -> float:
+        """That of the latest frame which showed enough of the body to be used."""
+        return float(self._state[_TIME]) if self._state[_FRAMES] else -np.inf
+
     def push(self, times: np.ndarray, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Take frames, (n,) and (n, points, dims) float64, and give the times and poses of the steps due."""
         return self._run(times, points, self._body.rate, frozen=False)

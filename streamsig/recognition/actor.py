@@ -41,8 +41,8 @@ class Actor:
 
     def observe(self, time: float, points: np.ndarray) -> bool:
         """Take (1, points, dims), and tell whether `poses` now holds steps to be scored."""
-        self.last_seen = time
         self._step_times, self.poses = self._conditioner.push(np.array([time]), points)
+        self.last_seen = max(self.last_seen, self._conditioner.time)
         return len(self.poses) > 0
 
     def boundaries(self) -> Iterator[Boundary]:

@@ -54,7 +54,7 @@ def test_three_waves_give_three_pairs_with_their_bounds(model):
     assert [event.seq for event in found] == list(range(6))
     for span, start, end in zip(stream.spans, found[::2], found[1::2], strict=True):
         assert span.start < start.time < span.end
-        assert (end.start, end.end) == pytest.approx((span.start, span.end), abs=0.8)
+        assert (end.start, end.end) == pytest.approx((span.start, span.end), abs=1)
         assert (end.reason, end.start) == ("finished", start.start)
 
 
@@ -99,6 +99,14 @@ def test_a_person_who_vanishes_ends_their_event_and_returns_afresh(model):
     assert found[1].end == pytest.approx(159 / 30)
     assert found[1].time < 159 / 30 + 1
     assert found[2].start > 250 / 30
+
+
+def test_an_event_ends_when_only_joints_that_the_model_does_not_use_are_left(model):
+    stream = perform([1.0, Cue("wave", seconds=8)], 7)
+    points = stream.points.copy()
+    points[130:, :, 2:] = np.nan
+    _, end = events(model, replace(stream, points=points))
+    assert (end.reason, end.end) == ("left", pytest.approx(129 / 30))
 
 
 @pytest.mark.parametrize("lost_as", ["nan", "zero"])

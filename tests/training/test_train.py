@@ -129,6 +129,10 @@ def test_two_people_are_one_body_live():
     model = train(pairs, QUICK.changed(body={"people": 2}))
     start, _ = events(model, together(perform([2.0, "wave", 4.0], 7), perform([2.0, "clap", 4.0], 8)))
     assert (start.label, start.person, start.partner) == ("applaud", 0, 1)
+    sides_changed = together(perform([2.0, "clap", 4.0], 8), perform([2.0, "wave", 4.0], 7))
+    sides_changed.points[..., 2] = 6 - sides_changed.points[..., 2]
+    sides_changed.points[..., 0] = sides_changed.points[:1, :, :1, 0] * 2 - sides_changed.points[..., 0]
+    assert labels(model, sides_changed) == ["applaud"]
 
 
 def test_mirror_images_swap_labels_that_name_a_side():

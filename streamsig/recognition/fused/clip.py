@@ -18,7 +18,7 @@ AT_ONCE = 8
 
 
 def clip_windows(body: Body, steps: int, paces: Sequence[float], clips: Sequence[Recording]) -> np.ndarray:
-    """(clips, paces, steps, points + 1, dims) float32.
+    """(clips, views, steps, points + 1, dims) float32: a view for each pace, and each order of two people.
 
     At pace 0 the steps are evenly spaced in time; at 1, in distance moved, so that pauses take none.
     """
@@ -31,7 +31,7 @@ def clip_windows(body: Body, steps: int, paces: Sequence[float], clips: Sequence
         moved = np.concatenate([[0], np.cumsum(np.linalg.norm(smoothed, axis=(1, 2)) + 1e-3)])
         for view, pace in zip(views, paces, strict=True):
             view[:] = resample(pace * moved / moved[-1] + (1 - pace) * even, poses, even)
-    return windows
+    return np.concatenate(body.orders(windows), axis=1)
 
 
 def window_features(spec: FeatureSpec, body: Body, windows: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
             windows = clip_windows(body, self.steps, self.paces, clips[first : first + CHUNK])
             points = self.embedding(window_features(self.embedding.features, body, np.concatenate(windows)))
             views = self._likeness(points) @ self.weights
-            logits[first : first + CHUNK] = views.reshape(len(windows), len(self.paces), -1).mean(axis=1)
+            logits[first : first + CHUNK] = views.reshape(*windows.shape[:2], -1).mean(axis=1)
         return softmax(logits)
 
     def _likeness(self, points: np.ndarray) -> np.ndarray:

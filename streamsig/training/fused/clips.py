@@ -1,6 +1,7 @@
 """Fitting the clip read-out."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,9 +18,11 @@ from streamsig.training.task import ClipFit, Task
 from streamsig.training.workers import chunked, map_chunks
 
 EMPHASIS = Emphasis(distances=0.85, travel=0.35, signatures=0.8, subspaces=0.8, whitening=0)
+SUBSPACE_WEIGHTS = {15: 0.8, 30: 0.5}
+"""By the number of clips a label has: subspaces help most where there are few."""
 PACES = (0.0, 0.8)
 SAMPLE = 2400
-MAX_CENTRES = 1280
+TRIAL_CENTRES, MAX_CENTRES = 900, 2560
 MIRROR_HARM = 0.05
 """Streams learn from mirror images unless these cost this much accuracy: a user may be left-handed."""
 RIDGE = 0.03
@@ -33,25 +36,27 @@ def fit_clips(task: Task) -> ClipFit:
     """Kernel ridge regression. Inner folds say whether mirror images help, and how sure a score is."""
     body, rng, count = task.body, np.random.default_rng(task.run.seed), len(task.clips)
     views = _gather(partial(clip_windows, body, CLIP_STEPS, PACES), task.clips, "Conditioning clips")
-    choices = _mirror_choices(task)
+    choices, each = _mirror_choices(task), views.shape[1]
     twinned = np.flatnonzero((task.twins[task.targets] >= 0) & (True in choices))
     windows = np.concatenate([views, mirrored(body, views[twinned])]).reshape(-1, *views.shape[2:])
-    targets = np.concatenate([task.targets, task.twins[task.targets[twinned]]]).repeat(len(PACES))
-    folds = np.concatenate([task.folds, task.folds[twinned]]).repeat(len(PACES))
+    targets = np.concatenate([task.targets, task.twins[task.targets[twinned]]]).repeat(each)
+    folds = np.concatenate([task.folds, task.folds[twinned]]).repeat(each)
     order = rng.permutation(len(windows))
     embedding, points = _embed_all(task, windows, order, rng)
 
-    centres = points[order[:MAX_CENTRES]].astype(np.float16)
-    originals = count * len(PACES)
-    ridge = _Ridge(points, centres, targets, len(task.labels), folds, np.arange(len(points)) >= originals)
+    originals, labels = count * each, len(task.labels)
+    images = np.arange(len(points)) >= originals
+    ridge = _Ridge(points, points[order[:TRIAL_CENTRES]], targets, labels, folds, images)
     held_out = {
-        mirror: ridge.held_out(mirror, originals).reshape(count, len(PACES), -1).mean(axis=1)
-        for mirror in choices
+        mirror: ridge.held_out(mirror, originals).reshape(count, each, -1).mean(axis=1) for mirror in choices
     }
     judged = np.array([len(set(task.folds[task.targets == label])) > 1 for label in range(len(task.labels))])
     judged = judged[task.targets]
     losses = {mirror: _losses(scores[judged], task.targets[judged]) for mirror, scores in held_out.items()}
     mirror = min(choices, key=lambda choice: losses[choice].min())
+    used = order[mirror | ~images[order]]
+    centres, one_group = points[used[:MAX_CENTRES]].astype(np.float16), np.zeros(len(used), int)
+    ridge = _Ridge(points[used], centres, targets[used], labels, one_group, one_group > 0)
     weights = ridge.weights(mirror) * SHARPNESS[losses[mirror].argmin()]
     readout = ClipReadout(CLIP_STEPS, PACES, embedding, centres, weights.astype(np.float32))
     right = {
@@ -66,9 +71,12 @@ def _embed_all(
 ) -> tuple[Embedding, np.ndarray]:
     """Fit an embedding to the first windows in `order`. The others' features exist only a chunk at a time."""
     body, settings, first = task.body, task.config.fused, windows[order[:SAMPLE]]
+    weight = np.interp(len(task.clips) / len(task.labels), [*SUBSPACE_WEIGHTS], [*SUBSPACE_WEIGHTS.values()])
     spec = clip_features(body, settings, first)
     sample = _gather(partial(window_features, spec, body), first, "Clip features")
-    embedding = fit_embedding(spec, body, sample.copy(), settings.clip_size, EMPHASIS, rng)
+    embedding = fit_embedding(
+        spec, body, sample.copy(), settings.clip_size, replace(EMPHASIS, subspaces=float(weight)), rng
+    )
     points = np.empty((len(windows), embedding.size), np.float32)
     points[order[:SAMPLE]] = embedding(sample)
     if len(windows) > SAMPLE:

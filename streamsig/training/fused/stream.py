@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 
 from streamsig.pose.body import Body
 from streamsig.recognition.fused.embedding import Embedding
@@ -25,6 +26,8 @@ SCORED_PERFORMANCES = 150
 CHUNK = 16
 UPDATES = 900
 FEWEST_NETWORKS = 3
+NOISE_ON_RECORDED = 0.75
+"""Recorded streams bring their own variety, and noise blurs when their actions begin."""
 
 
 def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
@@ -38,10 +41,7 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     rng, labels = np.random.default_rng(task.run.seed), len(task.labels)
     embedding = _fit_embedding(task, episodes, rng)
     tried = _folds_to_hold_out(task, episodes)
-    scored = [episode.judged and (episode.fold in tried or not tried) for episode in episodes]
-    if not task.has_recorded_actions:
-        so_far = np.cumsum([len(e.spans) * whole for e, whole in zip(episodes, scored, strict=True)])
-        scored = (scored & (so_far <= SCORED_PERFORMANCES * task.config.rehearsal.effort)).tolist()
+    scored = _scored(task, episodes, tried)
     # Neighbouring steps teach nearly the same, so all of them are embedded only where they are scored.
     rows = [
         np.arange(0, len(e.poses), 1 if whole else STRIDE) for e, whole in zip(episodes, scored, strict=True)
@@ -59,7 +59,9 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
     lessons += [targets] * max(1, FEWEST_NETWORKS - len(tried))
     updates = round(UPDATES * task.config.rehearsal.effort)
-    fit = partial(_fit, inputs, labels + 1, task.config.fused, updates)
+    settings = task.config.fused
+    noise = settings.noise * (NOISE_ON_RECORDED if task.has_recorded_actions else 1)
+    fit = partial(_fit, inputs, labels + 1, replace(settings, noise=noise), updates)
     seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
     networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
 
@@ -95,6 +97,15 @@ def _folds_to_hold_out(task: Task, episodes: Sequence[Episode]) -> list[int]:
     taught_elsewhere = (counts * (counts.sum(axis=0) > counts)).sum(axis=1)
     folds = np.flatnonzero(taught_elsewhere > 0.9 * counts.sum(axis=1)).tolist()
     return folds if task.has_recorded_actions else folds[:1]
+
+
+def _scored(task: Task, episodes: Sequence[Episode], tried: list[int]) -> list[bool]:
+    """Which episodes the decoder is calibrated on: those held out, or any if none can be."""
+    scored = np.array([episode.judged and (episode.fold in tried or not tried) for episode in episodes])
+    if not task.has_recorded_actions:
+        performances = np.cumsum(scored * [len(episode.spans) for episode in episodes])
+        scored &= performances <= SCORED_PERFORMANCES * task.config.rehearsal.effort
+    return scored.tolist()
 
 
 def _fit(

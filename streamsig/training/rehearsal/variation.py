@@ -57,6 +57,8 @@ def observed(
 ) -> np.ndarray:
     """The poses as the conditioner would give them for another build, camera and sensor."""
     steps, dims = len(poses), body.dims
+    if len(orders := body.orders(poses)) > 1:
+        poses = orders[rng.integers(2)]
     build = 0.04 * wander(rng, steps, 6 * body.rate, body.points, dims)
     sway = 0.03 * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
     points = poses[:, :-1] + build + sway + np.cumsum(poses[:, -1:], axis=0) / body.rate

@@ -56,7 +56,7 @@ def choose_joints(recordings: Sequence[Recording], settings: BodySettings) -> tu
         examples = [next(r.name for r in recordings if r.layout == layout) for layout in layouts[:3]]
         raise StreamsigError(
             f"Training needs two joints that all recordings have; look at {', '.join(examples)}. "
-            "Train different skeletons separately."
+            "Record more joints, and train different skeletons separately."
         )
     return get_layout(shared), dims
 

@@ -29,6 +29,10 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
         raise StreamsigError(f"{unlabelled.name} has no label. Put it in a folder named after its action.")
     layout, dims = choose_joints(recordings, config.body)
     people = config.body.people
+    if all(recording.points.shape[1] < people for recording in recordings):
+        raise StreamsigError(
+            "No recording shows two people. Leave out --people 2, or record again with --max-people 2."
+        )
     takes = [cast(r, layout, dims, people) for r in recordings if r.spans is None and r.label != NONE]
     streams = [
         stream
@@ -37,11 +41,10 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
         for stream in _performers(recording, layout, dims, people)
     ]
     cuts = [(index, clip) for index, stream in enumerate(streams) for clip in stream.clips(people)]
-    cuts = [(index, clip) for index, clip in cuts if _shows_someone(clip)]
-    for take in takes:
-        if not _shows_someone(take):
-            log.warning("Left out %s: none of the model's joints is in view.", take.name)
-    takes = list(filter(_shows_someone, takes))
+    for clip in [*takes, *(clip for _, clip in cuts)]:
+        if not _shows_someone(clip):
+            log.warning("Left out %r: none of the model's joints is in view there.", clip.name)
+    takes, cuts = list(filter(_shows_someone, takes)), [cut for cut in cuts if _shows_someone(cut[1])]
     clips = takes + [clip for _, clip in cuts]
 
     labels = tuple(sorted({str(clip.label) for clip in clips}))

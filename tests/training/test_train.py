@@ -135,6 +135,11 @@ def test_two_people_are_one_body_live():
     assert labels(model, sides_changed) == ["applaud"]
 
 
+def test_an_interaction_needs_two_people():
+    with pytest.raises(StreamsigError, match="No recording shows two people"):
+        train(takes(["wave"]), QUICK.changed(body={"people": 2}))
+
+
 def test_mirror_images_swap_labels_that_name_a_side():
     clips = takes(["swipe_left", "swipe_right", "clap", "wave", "punch"], 1)
     clips[-1] = replace(clips[-1], label="left_jab")

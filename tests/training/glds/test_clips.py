@@ -83,7 +83,7 @@ def test_the_views_of_a_take_are_one_tensor():
     assert labelled(model, filmed(UNSEEN)[3:6]) == LABELS
 
 
-@pytest.mark.parametrize("body", [{"dims": 2}, {"people": 2}, {"joints": "auto", "mirror": "auto"}], ids=str)
+@pytest.mark.parametrize("body", [{"dims": 2}, {"joints": "auto", "mirror": "auto"}], ids=str)
 def test_one_take_a_label_serves_on_any_body(body):
     assert labelled(train_clips(TAKES[::4], single(body)), TAKES[::4]) == LABELS
 

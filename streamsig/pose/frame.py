@@ -48,7 +48,7 @@ class Frame:
             return cls(time, layout, np.empty((0, len(layout), 3)))
         if points.ndim not in (2, 3) or points.shape[-2] != len(layout) or points.shape[-1] not in (2, 3):
             raise StreamsigError(
-                f"The layout {layout.name} takes points of shape ({len(layout)}, 2 or 3), or several of them; "
+                f"The layout {layout.name} takes points of shape ({len(layout)}, 2 or 3), or several; "
                 f"got {points.shape}."
             )
         if confidence is not None and confidence.shape != points.shape[:-1]:

@@ -60,7 +60,7 @@ def _embed(
         for i in range(count):
             whole[i] = np.int32(np.rint(values[i] * factor))
         for index in range(len(directions)):
-            total = block_dot(directions[index], whole)
+            total: int = block_dot(directions[index], whole)  # type: ignore[call-arg]
             for i in range(count - count % BLOCK, count):
                 total += directions[index, i] * whole[i]
             points[row, index] = total * gains[index] / factor

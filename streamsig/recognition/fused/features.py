@@ -68,7 +68,7 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
             )
 
     def channels(self, body: Body) -> int:
-        """Each pair's distance, then its direction by axis; the origin's speed and velocity count as a pair."""
+        """Each pair's distance, then its direction by axis; the origin's velocity counts as one more pair."""
         return (len(self.pairs) + 1) * (body.dims + 1)
 
     def shapes(self, body: Body) -> list[tuple[int, ...]]:

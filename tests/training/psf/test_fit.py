@@ -64,7 +64,7 @@ def test_a_saved_model_labels_clips_and_streams_without_pytorch(tmp_path):
 
 def test_two_people_are_one_body_live():
     few = config(
-        2, subposes=SMALL["subposes"][:1], evolution={"depth": 1}, stream={"windows": 2400, "window": 16}
+        2, subposes=SMALL["subposes"][:1], evolution={"depth": 1}, stream={"windows": 6000, "window": 16}
     )
     model = train([with_partner(clip) for clip in takes(range(3), ("kick", "wave"))], few)
     events = started(model, with_partner(take("wave", 10)))

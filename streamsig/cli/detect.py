@@ -1,6 +1,7 @@
 """`streamsig detect`."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
@@ -93,9 +94,9 @@ def _label_files(
     if output and (form or len(files) > 1):
         raise StreamsigError("--output takes the events of one file. For several, give --write-labels alone.")
     targets = [label_path(Path(file), LABEL_SUFFIXES[form]) if form else output for file in files]
-    written = [target.resolve() for target in targets if target]
-    for target in written:
-        if written.count(target) > 1 or target in {Path(file).resolve() for file in files}:
+    inputs = {Path(file).resolve() for file in files}
+    for target, uses in Counter(target.resolve() for target in targets if target).items():
+        if uses > 1 or target in inputs:
             raise StreamsigError(f"{target} would be written over an input or twice. Choose another name.")
         if target.exists() and not force:
             raise StreamsigError(

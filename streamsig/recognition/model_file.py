@@ -17,7 +17,8 @@ from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
 from streamsig.recognition.model import Model
 
-FORMAT = 1
+FORMAT = 2
+"""Format 1 lacks the `motifs` and `cue` of fused read-outs, which are optional."""
 METHODS = ("fused", "psf", "glds")
 STARTER = Path(__file__).with_name("starter.ssm")
 MAX_BYTES = 4 << 30

@@ -9,17 +9,18 @@ from msgspec.structs import replace
 from scipy.ndimage import gaussian_filter1d
 
 from streamsig.recognition.decoder import DecoderSettings, decode
-from streamsig.training.task import Episode, Task
+from streamsig.training.task import INSTANT_SECONDS, Episode, StreamFit, Task
 
 STARTS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
-HOLD_SECONDS = (0.03, 0.06, 0.1, 0.14, 0.2, 0.27, 0.33)
+HOLD_SECONDS = (0.01, 0.03, 0.06, 0.1, 0.14, 0.2, 0.27, 0.33)
 """What is tried on recorded streams."""
 SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
 """Nothing else starts for this share of an action's usual length, or this many seconds."""
 HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
 """On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
+CUED_START, CUED_HOLD = 0.35, 0.065
+"""On takes, for labels whose scores have done the waiting."""
 SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
-INSTANT_SECONDS = 0.45
 SLACK = 0.15
 """Seconds outside an action in which its `start` message still counts."""
 PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
@@ -42,20 +43,21 @@ class _Trial:
     recorded: bool
 
 
-def calibrate(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> DecoderSettings:
+def calibrate(task: Task, episodes: Sequence[Episode], fit: StreamFit) -> DecoderSettings:
     """Only the start is searched for: tuning more, or each label apart, fits the noise of a few people."""
     rate, each = task.body.rate, np.ones(len(task.labels))
+    cued = np.isin(np.arange(len(each)), fit.cued)
     settings = DecoderSettings(
         smoothing=0.4 ** (15 / rate),
-        start=0.5,
-        hold=_holds(task, episodes),
+        start=CUED_START if cued.any() else 0.5,
+        hold=np.where(cued, CUED_HOLD * rate, _holds(task, episodes)),
         end=0.2,
         release=max(round(0.2 * rate), 1),
         shortest=0 * each,
         lead=0 * each,
         lag=0 * each,
     )
-    trial = _trial(task, episodes, scores)
+    trial = _trial(task, episodes, fit.scores)
     if not len(trial.starts):
         return settings
     if task.has_recorded_actions:

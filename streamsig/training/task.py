@@ -18,6 +18,8 @@ from streamsig.training.config import Config
 
 UNSURE = -1
 """The target of a step that teaches nothing."""
+INSTANT_SECONDS = 0.45
+"""A briefer span of a recorded stream marks an instant, at its middle."""
 
 
 @dataclass(frozen=True)
@@ -100,3 +102,5 @@ class StreamFit:
 
     They should come from a read-out that did not see the episode's fold.
     """
+    cued: tuple[int, ...] = ()
+    """The labels whose scores rise only once the action is sure and due, so that the decoder need not wait."""

@@ -47,7 +47,7 @@ def train(recordings: Sequence[Recording], config: Config, run: RunOptions | Non
     clip_fit = _method(config).fit_clips(task)
     episodes = rehearse(task, clip_fit.mirror)
     stream_fit = _method(config).fit_stream(task, episodes)
-    decoder = calibrate(task, episodes, stream_fit.scores)
+    decoder = calibrate(task, episodes, stream_fit)
     variant = Variant(
         task.body, clip_fit.readout, stream_fit.readout, decoder, _evidence(task, clip_fit.mirror)
     )

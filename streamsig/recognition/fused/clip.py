@@ -11,6 +11,7 @@ from streamsig.pose.conditioner import condition_clip, resample
 from streamsig.pose.recording import Recording
 from streamsig.recognition.fused.embedding import Embedding, softmax, squared_distances
 from streamsig.recognition.fused.features import MAX_WINDOW, FeatureBank, FeatureSpec
+from streamsig.recognition.fused.motifs import Motifs
 from streamsig.recognition.importance import Importance
 
 CHUNK = 256
@@ -49,6 +50,12 @@ def window_features(spec: FeatureSpec, body: Body, windows: np.ndarray) -> np.nd
     return features
 
 
+def embed_windows(embedding: Embedding, motifs: Motifs | None, body: Body, windows: np.ndarray) -> np.ndarray:
+    """(windows, size): the embedding of each one's features, and then its motifs."""
+    points = embedding(window_features(embedding.features, body, windows))
+    return points if motifs is None else np.hstack([points, motifs(body, windows)])
+
+
 class ClipReadout(msgspec.Struct, frozen=True, eq=False):
     steps: int
     """A clip is stretched to this many poses,"""
@@ -59,19 +66,23 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
     """(centres, size): each adds exp(-squared distance) times its weights to the labels' logits."""
     weights: np.ndarray
     """(centres, labels)."""
+    motifs: Motifs | None = None
 
     def check(self, body: Body, labels: int) -> None:
         self.embedding.check(body)
         require(1 < self.steps <= MAX_WINDOW and 0 < len(self.paces) <= 8, "steps")
         require(all(0 <= pace <= 1 for pace in self.paces), "paces")
-        require_array(self.centres, "centres", None, self.embedding.size)
+        if self.motifs:
+            self.motifs.check(body)
+        size = self.embedding.size + (len(self.motifs.frames) if self.motifs else 0)
+        require_array(self.centres, "centres", None, size)
         require_array(self.weights, "weights", len(self.centres), labels)
 
     def probabilities(self, body: Body, clips: Sequence[Recording]) -> np.ndarray:
         logits = np.empty((len(clips), self.weights.shape[1]))
         for first in range(0, len(clips), CHUNK):
             windows = clip_windows(body, self.steps, self.paces, clips[first : first + CHUNK])
-            points = self.embedding(window_features(self.embedding.features, body, np.concatenate(windows)))
+            points = embed_windows(self.embedding, self.motifs, body, np.concatenate(windows))
             views = self._likeness(points) @ self.weights
             logits[first : first + CHUNK] = views.reshape(*windows.shape[:2], -1).mean(axis=1)
         return softmax(logits)
@@ -84,7 +95,7 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
         centres, spec = self.centres.astype(float), self.embedding.features
         likeness = self._likeness(centres).mean(axis=0)[:, None]
         slopes = (self.weights * likeness).T @ (centres - centres.mean(axis=0))
-        slopes = (slopes * self.embedding.gains) @ self.embedding.directions
+        slopes = (slopes[:, : self.embedding.size] * self.embedding.gains) @ self.embedding.directions
         shapes = spec.shapes(body)
         blocks = np.split(abs(slopes), np.cumsum([np.prod(shape) for shape in shapes[:2]]), axis=1)
         moments, terms = (

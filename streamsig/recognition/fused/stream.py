@@ -5,6 +5,7 @@ import numpy as np
 
 from streamsig.arrays import require_array
 from streamsig.pose.body import Body
+from streamsig.recognition.fused.cue import Cue
 from streamsig.recognition.fused.embedding import Embedding, softmax
 from streamsig.recognition.fused.features import FeatureBank
 
@@ -32,13 +33,13 @@ class Network(msgspec.Struct, frozen=True, eq=False):
 class StreamReadout(msgspec.Struct, frozen=True, eq=False):
     embedding: Embedding
     network: Network
+    cue: Cue | None = None
 
     def check(self, body: Body, labels: int) -> None:
         self.embedding.check(body)
-        self.network.check(self.embedding.size, labels + 1)
-
-    def probabilities(self, features: np.ndarray) -> np.ndarray:
-        return self.network(self.embedding(features))
+        if self.cue:
+            self.cue.check(labels)
+        self.network.check(self.embedding.size, labels + 1 + (len(self.cue.labels) if self.cue else 0))
 
     def scorer(self, body: Body) -> "Scorer":
         return Scorer(self, body)
@@ -48,9 +49,16 @@ class Scorer:
     def __init__(self, readout: StreamReadout, body: Body) -> None:
         self._readout = readout
         self._bank = FeatureBank(readout.embedding.features, body)
+        self._memory = readout.cue.memory(0) if readout.cue else np.empty(0)
 
     def reset(self, slot: int) -> None:
         self._bank.reset(slot)
+        if cue := self._readout.cue:
+            if slot >= len(self._memory):
+                self._memory = np.concatenate([self._memory, cue.memory(slot + 1 - len(self._memory))])
+            self._memory[slot] = 0
 
     def step(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        return self._readout.probabilities(self._bank.advance(slots, poses))
+        readout = self._readout
+        stages = readout.network(readout.embedding(self._bank.advance(slots, poses)))
+        return readout.cue(stages, slots, self._memory) if readout.cue else stages

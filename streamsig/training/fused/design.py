@@ -13,6 +13,7 @@ from streamsig.signature.intervals import dyadic_intervals
 from streamsig.training.fused.settings import Settings
 
 CLIP_STEPS = 33
+CLIP_SYSTEMS: dict[Source, Dynamics] = {"pose": Dynamics(5, 5), "channels": Dynamics(4, 4)}
 STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32)]
 STREAM_PATHS = [(0, 2), (0, 4), (4, 8), (0, 8), (0, 16)]
 CONTEXT = [(32, 64)]
@@ -28,18 +29,12 @@ CANDIDATES_PER_ATOM = 3
 
 def clip_features(body: Body, settings: Settings, windows: np.ndarray) -> FeatureSpec:
     """For clips stretched to `CLIP_STEPS`. `windows` are a random sample of them."""
-    whole, half = CLIP_STEPS - 1, CLIP_STEPS // 2
+    whole = CLIP_STEPS - 1
     intervals, pairs = tuple(dyadic_intervals(whole, 3)), _pairs(body, settings.pairs, windows)
     windows = windows[: CANDIDATES_PER_ATOM * settings.atoms]
-    systems: list[tuple[Source, Dynamics, int, int]] = [
-        ("pose", Dynamics(5, 5), whole, whole),
-        ("channels", Dynamics(4, 4), whole, whole),
-        ("pose", Dynamics(2, 3), half, whole),
-        ("pose", Dynamics(2, 3), half + 1, half + 1),  # refitted only once, so it keeps the first half
-    ]
     parts = [
-        _subspaces(body, pairs, source, windows[:, due + 1 - window : due + 1], dynamics, due, settings.atoms)
-        for source, dynamics, window, due in systems
+        _subspaces(body, pairs, source, windows[:, 1:], dynamics, whole, settings.atoms)
+        for source, dynamics in CLIP_SYSTEMS.items()
     ]
     return _spec(settings, pairs, intervals, intervals[:4], parts)
 

@@ -15,6 +15,7 @@ from streamsig.training.fused.design import CANDIDATES_PER_ATOM, STREAM_ATOMS, S
 from streamsig.training.fused.network import fit_network
 from streamsig.training.fused.projection import Emphasis, fit_embedding
 from streamsig.training.fused.settings import Settings
+from streamsig.training.fused.stages import choose_cue, staged_targets
 from streamsig.training.task import UNSURE, Episode, StreamFit, Task
 from streamsig.training.workers import chunked, map_chunks
 
@@ -39,7 +40,8 @@ def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | 
 def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     """Several small networks, some without a fold so that the decoder can be calibrated, joined into one."""
     rng, labels = np.random.default_rng(task.run.seed), len(task.labels)
-    embedding = _fit_embedding(task, episodes, rng)
+    embedding, cue = _fit_embedding(task, episodes, rng), choose_cue(task, episodes)
+    cued = tuple(cue.labels.tolist()) if cue else ()
     tried = _folds_to_hold_out(task, episodes)
     scored = _scored(task, episodes, tried)
     # Neighbouring steps teach nearly the same, so all of them are embedded only where they are scored.
@@ -54,14 +56,14 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     inputs = np.concatenate(
         [part[::STRIDE] if whole else part for part, whole in zip(points, scored, strict=True)]
     )
-    targets = np.concatenate([episode.targets[::STRIDE] for episode in episodes])
+    targets = np.concatenate([staged_targets(task, cue, episode)[::STRIDE] for episode in episodes])
     folds = np.concatenate([np.full(len(episode.targets[::STRIDE]), episode.fold) for episode in episodes])
     lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
     lessons += [targets] * max(1, FEWEST_NETWORKS - len(tried))
     updates = round(UPDATES * task.config.rehearsal.effort)
     settings = task.config.fused
     noise = settings.noise * (NOISE_ON_RECORDED if task.has_recorded_actions else 1)
-    fit = partial(_fit, inputs, labels + 1, replace(settings, noise=noise), updates)
+    fit = partial(_fit, inputs, labels, labels + 1 + len(cued), replace(settings, noise=noise), updates)
     seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
     networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
 
@@ -69,12 +71,14 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     scores = {
         i: judges.get(episodes[i].fold, networks[0])(points[i]) for i in np.flatnonzero(scored).tolist()
     }
-    return StreamFit(StreamReadout(embedding, _joined(networks)), scores)
+    if cue:
+        scores = {i: cue(stages, np.zeros(len(stages), int), cue.memory(1)) for i, stages in scores.items()}
+    return StreamFit(StreamReadout(embedding, _joined(networks), cue), scores, cued)
 
 
 def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Generator) -> Embedding:
     body, targets = task.body, np.concatenate([episode.targets for episode in episodes])
-    odds = _odds(targets, len(task.labels) + 1)
+    odds = _odds(targets, len(task.labels))
 
     def windows(count: int, steps: int, odds: np.ndarray) -> np.ndarray:
         ends = rng.choice(len(targets), count, p=(odds + 1e-12) / (odds + 1e-12).sum())
@@ -109,10 +113,15 @@ def _scored(task: Task, episodes: Sequence[Episode], tried: list[int]) -> list[b
 
 
 def _fit(
-    points: np.ndarray, classes: int, settings: Settings, updates: int, lesson: tuple[np.ndarray, int]
+    points: np.ndarray,
+    none: int,
+    classes: int,
+    settings: Settings,
+    updates: int,
+    lesson: tuple[np.ndarray, int],
 ) -> Network:
     targets, seed = lesson
-    return Network(*fit_network(points, targets, _odds(targets, classes), classes, settings, updates, seed))
+    return Network(*fit_network(points, targets, _odds(targets, none), classes, settings, updates, seed))
 
 
 def _joined(networks: Sequence[Network]) -> Network:
@@ -125,12 +134,12 @@ def _joined(networks: Sequence[Network]) -> Network:
     )
 
 
-def _odds(targets: np.ndarray, classes: int) -> np.ndarray:
+def _odds(targets: np.ndarray, none: int) -> np.ndarray:
     """How often each step is drawn: rare labels more often, and `none` neither swamping them nor rare."""
-    counts = np.bincount(targets[targets != UNSURE], minlength=classes) + 1.0
-    odds, actions = counts**-0.8, counts[:-1].sum()
-    odds *= actions / (odds * counts)[:-1].sum()
-    odds[-1] = np.clip(1, 0.5 * actions / counts[-1], 2 * actions / counts[-1])
+    counts = np.bincount(targets[targets != UNSURE], minlength=none + 1) + 1.0
+    odds, actions = counts**-0.8, counts.sum() - counts[none]
+    odds *= actions / np.delete(odds * counts, none).sum()
+    odds[none] = np.clip(1, 0.5 * actions / counts[none], 2 * actions / counts[none])
     return np.where(targets == UNSURE, 0, odds[targets])
 
 

@@ -9,7 +9,7 @@ import click
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.options import json_option, looking_for, print_json, read_options, training_options
-from streamsig.compiling import announce_compiling
+from streamsig.compiling import announce_compiling, quick_kernel_loading
 from streamsig.errors import StreamsigError
 from streamsig.recognition.model_file import save
 from streamsig.training.advice import advice
@@ -46,7 +46,7 @@ def command(
     began = time.monotonic()
     _check_output(output)
     config = load_config(config_name or "default")
-    with announce_compiling(), cluster(scheduler):
+    with announce_compiling(), quick_kernel_loading(), cluster(scheduler):
         datasets = [load_dataset(path, looking_for(options, people or config.body.people)) for path in paths]
         config = config.for_people(people, max(dataset.people for dataset in datasets))
         recordings = [recording for dataset in datasets for recording in dataset.recordings]

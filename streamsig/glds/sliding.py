@@ -35,41 +35,63 @@ class SubspaceBank:
             self._rings = np.pad(self._rings, [(0, more), (0, 0), (0, 0)])
         self._counts[slot] = 0
 
-    def advance(self, slots: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def advance(
+        self, slots: np.ndarray, frames: np.ndarray, wanted: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Take (n,) slots and (n, *frame) frames in order.
 
         Returns the rows at which a slot was refitted, which are its first and then every `refit_every`th,
-        with their bases and energies as `subspaces` gives them.
+        with their bases and energies as `subspaces` gives them. With `wanted`, a rising list of rows, a refit is
+        left out if another replaces it before any of those.
         """
         _, steps, size = self._rings.shape
         frames = np.ascontiguousarray(frames, np.float32).reshape(len(slots), size)
-        rows, windows = _advance(self._rings, self._counts, slots, frames, self._refit_every)
+        rows, windows = _advance(self._rings, self._counts, slots, frames, self._refit_every, wanted)
         return rows, *subspaces(windows.reshape(len(rows), steps, *self._frame), self._dynamics)
 
 
 @kernel
 def _advance(
-    rings: np.ndarray, counts: np.ndarray, slots: np.ndarray, frames: np.ndarray, refit_every: int
+    rings: np.ndarray,
+    counts: np.ndarray,
+    slots: np.ndarray,
+    frames: np.ndarray,
+    refit_every: int,
+    wanted: np.ndarray | None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows that are due, and their windows, oldest frame first."""
     _, steps, size = rings.shape
-    rows, windows = np.empty(len(slots), np.int64), np.empty((len(slots), steps, size), np.float32)
-    due = 0
-    for row in range(len(slots)):
-        slot = slots[row]
-        if not 0 <= slot < len(counts):
-            raise IndexError("A slot must be reset before it is used.")
+    rows = _due(counts, slots, refit_every, wanted)
+    windows, due = np.empty((len(rows), steps, size), np.float32), 0
+    for row, slot in enumerate(slots):
         count = counts[slot]
         counts[slot] += 1
         for step in range(count % steps, count % steps + 1 if count else steps):
             place = rings[slot, step]
             for i in range(size):
                 place[i] = frames[row, i]
-        if count % refit_every == 0:
+        if due < len(rows) and rows[due] == row:
             for step in range(steps):
                 frame, place = rings[slot, (count + 1 + step) % steps], windows[due, step]
                 for i in range(size):
                     place[i] = frame[i]
-            rows[due] = row
             due += 1
-    return rows[:due], windows[:due]
+    return rows, windows
+
+
+@kernel
+def _due(counts: np.ndarray, slots: np.ndarray, refit_every: int, wanted: np.ndarray | None) -> np.ndarray:
+    counts, due = counts.copy(), np.zeros(len(slots), np.bool_)
+    for row, slot in enumerate(slots):
+        if not 0 <= slot < len(counts):
+            raise IndexError("A slot must be reset before it is used.")
+        due[row] = counts[slot] % refit_every == 0
+        counts[slot] += 1
+    if wanted is not None:
+        needed, place = np.ones(len(counts), np.bool_), len(wanted) - 1  # a later call may need the last
+        for row in range(len(slots) - 1, -1, -1):
+            if place >= 0 and wanted[place] == row:
+                needed[slots[row]], place = True, place - 1
+            if due[row]:
+                due[row], needed[slots[row]] = needed[slots[row]], False
+    return np.flatnonzero(due)

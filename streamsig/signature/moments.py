@@ -27,13 +27,17 @@ class MomentBank:
     def reset(self, slot: int) -> None:
         self._rings.reset(slot)
 
-    def advance(self, slots: np.ndarray, values: np.ndarray) -> np.ndarray:
+    def advance(self, slots: np.ndarray, values: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
         """(n,) slots and (n, channels) values -> (n, intervals, 2, channels) means and standard deviations.
 
-        Rows are taken in order, so one slot repeated is one person over time.
+        Rows are taken in order, so one slot repeated is one person over time. With `wanted`, a rising
+        list of rows, only those are returned.
         """
-        rings, out = self._rings, np.empty((len(slots), *self.shape), np.float32)
-        _advance(slots, values, rings.memory, rings.stride, rings.table, rings.lookups, rings.steps, out)
+        wanted = np.arange(len(slots)) if wanted is None else wanted
+        rings, out = self._rings, np.empty((len(wanted), *self.shape), np.float32)
+        _advance(
+            slots, values, wanted, rings.memory, rings.stride, rings.table, rings.lookups, rings.steps, out
+        )
         return out
 
 
@@ -41,6 +45,7 @@ class MomentBank:
 def _advance(
     slots: np.ndarray,
     values: np.ndarray,
+    wanted: np.ndarray,
     memories: np.ndarray,
     stride: int,
     table: np.ndarray,
@@ -48,7 +53,7 @@ def _advance(
     steps: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    channels = out.shape[3]
+    channels, written = out.shape[3], 0
     for row, slot in enumerate(slots):
         if values.shape != (len(slots), channels) or not 0 <= slot < len(steps):
             raise ValueError("the values have the wrong shape, or a slot was never reset")
@@ -64,7 +69,9 @@ def _advance(
             older = entry(table, table[ring, OLDER], step - newer_length) * stride
             share = newer_length / table[ring, LENGTH]
             _pool(memory, entry(table, ring, step) * stride, older, newer, channels, share)
-        look_up(memory, stride, table, lookups, step, out[row])
+        if written < len(wanted) and wanted[written] == row:
+            look_up(memory, stride, table, lookups, step, out[written])
+            written += 1
         steps[slot] += 1
 
 

@@ -121,14 +121,14 @@ class FeatureBank:
         channels, increments = _channels(slots, poses, self._pairs, self._previous, self._rate)
         features = np.empty((len(wanted), self._size), np.float32)
         moments, signatures = (
-            self._moments.advance(slots, channels),
+            self._moments.advance(slots, channels, wanted),
             self._signatures.advance_by(slots, increments),
         )
         _compress(moments, signatures, self._used[0], self._used[1], wanted, features)
         first = 0
         for part, bank, atoms in zip(self._spec.subspaces, self._subspaces, self._atoms, strict=True):
             frames = poses.reshape(len(slots), -1) if part.source == "pose" else channels
-            rows, bases, energy = bank.advance(slots, frames.take(part.columns, axis=1))
+            rows, bases, energy = bank.advance(slots, frames.take(part.columns, axis=1), wanted)
             likeness = (
                 projection_kernel(bases, atoms) if len(rows) else self._likeness[:0, : len(atoms)].copy()
             )
@@ -187,10 +187,10 @@ def _compress(
     wanted: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Copy both to `out`. Spreads and signature terms have long tails, so they get signed square roots."""
+    """Copy the moments and the `wanted` signatures to `out`. What has long tails gets a signed square root."""
     channels = moments.shape[3]
-    for features, row in zip(out, wanted):  # noqa: B905
-        values, terms = moments[row].reshape(-1), signatures[row].reshape(-1)
+    for index, row in enumerate(wanted):
+        features, values, terms = out[index], moments[index].reshape(-1), signatures[row].reshape(-1)
         for first in range(0, moment_count, 2 * channels):
             source, target = values[first:], features[first:]
             for channel in range(channels):

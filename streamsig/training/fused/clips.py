@@ -20,7 +20,7 @@ from streamsig.training.workers import chunked, map_chunks
 
 EMPHASIS = Emphasis(distances=0.85, travel=0.35, signatures=0.8, subspaces=0.8, whitening=0)
 PACES = (0.0, 0.8)
-SAMPLE = 2400
+SAMPLE = 1600
 TRIAL_CENTRES, MAX_CENTRES = 900, 2560
 MIRROR_HARM = 0.05
 """Streams learn from mirror images unless these cost this much accuracy: a user may be left-handed."""

@@ -3,13 +3,13 @@
 import numpy as np
 from numba import njit
 
-from streamsig.recognition.fused.embedding import softmax
 from streamsig.training.fused.settings import Settings
 
 BATCH = 256
 DROPOUT = 0.4
 RATE, WARM_UP, DECAY = 0.06, 30, 0.1
 POOL = 50_000
+kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
 def fit_network(
@@ -34,20 +34,14 @@ def fit_network(
     noise = rng.standard_normal(BATCH * size + POOL, np.float32) * np.float32(settings.noise)
     keep = (rng.random(BATCH * hidden + POOL) > DROPOUT).astype(np.float32) / np.float32(1 - DROPOUT)
     batches = rng.choice(len(inputs), (updates, BATCH), p=odds / odds.sum())
+    batch, active, back, error = (np.empty((BATCH, n), np.float32) for n in (size, hidden, hidden, classes))
     for update, (rows, place) in enumerate(zip(batches, rng.integers(POOL, size=updates), strict=True)):
-        batch = inputs[rows]
-        batch *= np.float32(1 / spread)
-        batch += noise[place : place + BATCH * size].reshape(BATCH, size)
-        active = batch @ w1 + b1
-        gates = keep[place : place + BATCH * hidden].reshape(BATCH, hidden) * (active > 0)
-        active *= gates
-        error = softmax(active @ w2 + b2)
-        error[np.arange(BATCH), targets[rows]] -= 1
-        back = (error @ w2.T) * gates
+        _draw(inputs, rows, np.float32(1 / spread), noise[place:], batch)
+        _activate(np.matmul(batch, w1, out=active), b1, keep[place:])
+        _softmax_error(np.matmul(active, w2, out=error), b2, targets[rows], c2)
+        _pass_back(np.matmul(error, w2.T, out=back), active, c1)
         np.matmul(active.T, error, out=g2)
         np.matmul(batch.T, back, out=g1)
-        error.sum(axis=0, out=c2)
-        back.sum(axis=0, out=c1)
         rate = RATE / np.sqrt(size) * min((update + 1) / WARM_UP, 1) * (1 - update / updates)
         _adam(flat, update + 1, rate)
     return [(w1 / spread).astype(np.float32), b1.copy(), w2.copy(), b2.copy()]
@@ -58,7 +52,54 @@ def _views(flat: np.ndarray, shapes: list) -> list[np.ndarray]:
     return [part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), shapes, strict=True)]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel
+def _draw(inputs: np.ndarray, rows: np.ndarray, factor: float, noise: np.ndarray, batch: np.ndarray) -> None:
+    size = batch.shape[1]
+    for index, row in enumerate(rows):
+        given, added, out = inputs[row], noise[index * size :], batch[index]
+        for i in range(size):
+            out[i] = factor * given[i] + added[i]
+
+
+@kernel
+def _activate(active: np.ndarray, bias: np.ndarray, keep: np.ndarray) -> None:
+    """Rectify and drop out, in place."""
+    for row in range(len(active)):
+        units, kept = active[row], keep[row * len(bias) :]
+        for i in range(len(bias)):
+            units[i] = max(units[i] + bias[i], np.float32(0)) * kept[i]
+
+
+@kernel
+def _softmax_error(logits: np.ndarray, bias: np.ndarray, targets: np.ndarray, total: np.ndarray) -> None:
+    """Turn logits into the loss's gradient, in place, and sum that in `total`."""
+    total[:] = 0
+    for row, target in enumerate(targets):
+        values, top, odds = logits[row], np.float32(-1e30), np.float32(0)
+        for i in range(len(bias)):
+            values[i] += bias[i]
+            top = max(top, values[i])
+        for i in range(len(bias)):
+            values[i] = np.exp(max(values[i] - top, np.float32(-30)))
+            odds += values[i]
+        values[target] -= odds
+        for i in range(len(bias)):
+            values[i] /= odds
+            total[i] += values[i]
+
+
+@kernel
+def _pass_back(back: np.ndarray, active: np.ndarray, total: np.ndarray) -> None:
+    """Keep the gradient of the units that were active, and sum it in `total`."""
+    total[:] = 0
+    for row in range(len(back)):
+        slopes, units = back[row], active[row]
+        for i in range(len(total)):
+            slopes[i] *= np.float32(1 / (1 - DROPOUT)) if units[i] > 0 else np.float32(0)
+            total[i] += slopes[i]
+
+
+@kernel
 def _adam(flat: np.ndarray, update: int, rate: float) -> None:
     """`flat` holds the weights, their gradients, and the running means of the gradients and their squares."""
     weights, gradients, means, squares = flat[0], flat[1], flat[2], flat[3]

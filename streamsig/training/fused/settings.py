@@ -12,9 +12,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     families: Annotated[tuple[Family, ...], msgspec.Meta(min_length=1)] = get_args(Family)
     level: Annotated[int, msgspec.Meta(ge=1, le=4)] = 2
     pairs: Size = 160
-    atoms: Size = 256
-    motifs: Size = 384
-    clip_size: Size = 448
+    atoms: Size = 96
+    motifs: Size = 512
+    clip_size: Size = 288
     stream_size: Size = 192
     hidden: Size = 128
     noise: Annotated[float, msgspec.Meta(ge=0, le=5)] = 1.15
+
+    def __post_init__(self) -> None:
+        if set(self.families) == {"motifs"}:
+            raise ValueError("motifs serve only clips, so `families` needs another one for streams")

@@ -15,7 +15,10 @@ from streamsig.training.rehearsal.variation import leg_joints, mirrored, retimed
 from streamsig.training.task import Episode, Task
 from streamsig.training.workers import chunked
 
-PERFORMANCES_PER_LABEL, FEWEST_PERFORMANCES, MOST_PERFORMANCES = 36, 200, 900
+PERFORMANCES_PER_LABEL, PERFORMANCES = 72, (200, 720)
+"""How often takes are performed, and the range of the total,"""
+MOST_PERFORMANCES = 900
+"""or up to this many if there are as many takes."""
 PER_EPISODE = 4
 MAX_EXAMPLES = 300
 SEATED_SHARE = 0.25
@@ -141,11 +144,8 @@ def _takes(task: Task, rng: np.random.Generator) -> list[Take]:
 def _performances(task: Task, takes: list[Take], rng: np.random.Generator) -> list[Take]:
     """The takes in random order, repeated so that every label is performed about equally often."""
     labels = sorted({take.label for take in takes})
-    wanted = np.clip(
-        max(len(takes), PERFORMANCES_PER_LABEL * len(labels)),
-        FEWEST_PERFORMANCES,
-        MOST_PERFORMANCES,
-    )
+    usual = np.clip(PERFORMANCES_PER_LABEL * len(labels), *PERFORMANCES)
+    wanted = np.clip(len(takes), usual, MOST_PERFORMANCES)
     chosen = []
     for label in labels:
         mine = [take for take in takes if take.label == label]

@@ -83,9 +83,8 @@ def _loop(poses: np.ndarray, rate: float) -> tuple[int, int] | None:
     allowed = (last - first >= shortest) & (last - first <= 0.55 * steps)
     allowed &= (first >= 0.15 * steps) & (last < 0.85 * steps)
     # Staying where it begins or ends is not doing it.
-    reached = np.array(
-        [distance[[0, -1], step : step + shortest + 1].max(axis=1).min() for step in range(steps)]
-    )
+    soon = np.minimum(np.arange(steps)[:, None] + np.arange(shortest + 1), steps - 1)
+    reached = distance[[0, -1]][:, soon].max(axis=2).min(axis=0)
     allowed &= reached[first] > 0.25 * distance.max()
     cost = np.where(allowed, distance / (abs(last - first) + rate), np.inf)
     a, b = np.unravel_index(cost.argmin(), cost.shape)

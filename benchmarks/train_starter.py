@@ -16,7 +16,6 @@ from benchmarks.starter_variety import Variety
 from benchmarks.tables import dataset
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
-from streamsig.recognition.model import Variant
 from streamsig.recognition.model_file import STARTER, save
 from streamsig.training.anatomy import CORE_JOINTS
 from streamsig.training.config import Config
@@ -51,14 +50,19 @@ SOURCES = {
     },
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
-PUNCH_HOLD = 2.0
-"""The evidence that starts a punch. The takes of boxing would ask for more than a single jab gives."""
 MOST_OF_A_KIND = 60
 TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
     body={"joints": CORE_JOINTS, "mirror": "always"},
     rehearsal={"effort": 3, "near_misses": 0.15},
-    fused={"atoms": 40, "clip_size": 64, "stream_size": 160, "hidden": 192, "noise": 1.0},
+    fused={
+        "families": ("moments", "signatures", "glds"),
+        "atoms": 40,
+        "clip_size": 64,
+        "stream_size": 160,
+        "hidden": 192,
+        "noise": 1.0,
+    },
 )
 
 
@@ -113,21 +117,14 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
     return result
 
 
-def _finished(variant: Variant, labels: tuple[str, ...]) -> Variant:
-    hold = variant.decoder.hold.copy()
-    hold[labels.index("punch")] = PUNCH_HOLD
-    body, decoder = (
-        with_fields(variant.body, trained_layout="kinect20"),
-        with_fields(variant.decoder, hold=hold),
-    )
-    return with_fields(variant, body=body, decoder=decoder)
-
-
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     recordings = training_set(np.random.default_rng(0))
     solid, flat = (train(recordings, CONFIG.changed(body={"dims": dims})) for dims in (3, 2))
-    variants = [_finished(variant, solid.labels) for variant in solid.variants + flat.variants]
+    variants = [
+        with_fields(variant, body=with_fields(variant.body, trained_layout="kinect20"))
+        for variant in solid.variants + flat.variants
+    ]
     facts = {
         "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; credits in docs/starter-model.md",
         "terms": "for demonstration and research",

@@ -41,8 +41,8 @@ class SubspaceBank:
         """Take (n,) slots and (n, *frame) frames in order.
 
         Returns the rows at which a slot was refitted, which are its first and then every `refit_every`th,
-        with their bases and energies as `subspaces` gives them. With `wanted`, a rising list of rows, a refit is
-        left out if another replaces it before any of those.
+        with their bases and energies as `subspaces` gives them. With `wanted`, a rising list of rows, a
+        refit is left out if another replaces it before any of those.
         """
         _, steps, size = self._rings.shape
         frames = np.ascontiguousarray(frames, np.float32).reshape(len(slots), size)

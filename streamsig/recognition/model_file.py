@@ -18,7 +18,7 @@ from streamsig.files import atomic_write
 from streamsig.recognition.model import Model
 
 FORMAT = 2
-"""Format 1 lacks the `motifs` and `cue` of fused read-outs, which are optional."""
+"""Format 1 lacks the `motifs` and `timing` of fused read-outs, which are optional."""
 METHODS = ("fused", "psf", "glds")
 STARTER = Path(__file__).with_name("starter.ssm")
 MAX_BYTES = 4 << 30

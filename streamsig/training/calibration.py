@@ -18,7 +18,7 @@ SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
 """Nothing else starts for this share of an action's usual length, or this many seconds."""
 HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
 """On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
-CUED_START, CUED_HOLD = 0.35, 0.065
+TIMED_START, TIMED_HOLD = 0.35, 0.065
 """On takes, for labels whose scores have done the waiting."""
 SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
 SLACK = 0.15
@@ -46,11 +46,11 @@ class _Trial:
 def calibrate(task: Task, episodes: Sequence[Episode], fit: StreamFit) -> DecoderSettings:
     """Only the start is searched for: tuning more, or each label apart, fits the noise of a few people."""
     rate, each = task.body.rate, np.ones(len(task.labels))
-    cued = np.isin(np.arange(len(each)), fit.cued)
+    timed = np.isin(np.arange(len(each)), fit.timed)
     settings = DecoderSettings(
         smoothing=0.4 ** (15 / rate),
-        start=CUED_START if cued.any() else 0.5,
-        hold=np.where(cued, CUED_HOLD * rate, _holds(task, episodes)),
+        start=TIMED_START if timed.any() else 0.5,
+        hold=np.where(timed, TIMED_HOLD * rate, _holds(task, episodes)),
         end=0.2,
         release=max(round(0.2 * rate), 1),
         shortest=0 * each,

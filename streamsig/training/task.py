@@ -102,5 +102,5 @@ class StreamFit:
 
     They should come from a read-out that did not see the episode's fold.
     """
-    cued: tuple[int, ...] = ()
-    """The labels whose scores rise only once the action is sure and due, so that the decoder need not wait."""
+    timed: tuple[int, ...] = ()
+    """The labels whose scores rise only once the action is sure and due; the decoder need not wait."""

@@ -61,11 +61,11 @@ def test_no_pickle_is_ever_run(performer_model_path, tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(performer_model_path, tmp_path):
-    newer = json.dumps({"streamsig_format": 2, "variants": "anything"})
+    newer = json.dumps({"streamsig_format": 99, "variants": "anything"})
     path = rewritten(
         performer_model_path, tmp_path / "new.ssm", lambda n, old: newer if n == "model.json" else old
     )
-    with pytest.raises(StreamsigError, match=r"format 2.*Upgrade"):
+    with pytest.raises(StreamsigError, match=r"format 99.*Upgrade"):
         load(path)
 
 

@@ -187,7 +187,7 @@ def _compress(
     wanted: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Copy the moments and the `wanted` signatures to `out`. What has long tails gets a signed square root."""
+    """Copy the moments and the `wanted` signatures to `out`. Long tails get signed square roots."""
     channels = moments.shape[3]
     for index, row in enumerate(wanted):
         features, values, terms = out[index], moments[index].reshape(-1), signatures[row].reshape(-1)

@@ -5,9 +5,9 @@ import numpy as np
 
 from streamsig.arrays import require_array
 from streamsig.pose.body import Body
-from streamsig.recognition.fused.cue import Cue
 from streamsig.recognition.fused.embedding import Embedding, softmax
 from streamsig.recognition.fused.features import FeatureBank
+from streamsig.recognition.fused.timing import Timing
 
 
 class Network(msgspec.Struct, frozen=True, eq=False):
@@ -33,13 +33,13 @@ class Network(msgspec.Struct, frozen=True, eq=False):
 class StreamReadout(msgspec.Struct, frozen=True, eq=False):
     embedding: Embedding
     network: Network
-    cue: Cue | None = None
+    timing: Timing | None = None
 
     def check(self, body: Body, labels: int) -> None:
         self.embedding.check(body)
-        if self.cue:
-            self.cue.check(labels)
-        self.network.check(self.embedding.size, labels + 1 + (len(self.cue.labels) if self.cue else 0))
+        if self.timing:
+            self.timing.check(labels)
+        self.network.check(self.embedding.size, labels + 1 + (len(self.timing.labels) if self.timing else 0))
 
     def scorer(self, body: Body) -> "Scorer":
         return Scorer(self, body)
@@ -49,16 +49,16 @@ class Scorer:
     def __init__(self, readout: StreamReadout, body: Body) -> None:
         self._readout = readout
         self._bank = FeatureBank(readout.embedding.features, body)
-        self._memory = readout.cue.memory(0) if readout.cue else np.empty(0)
+        self._memory = readout.timing.memory(0) if readout.timing else np.empty(0)
 
     def reset(self, slot: int) -> None:
         self._bank.reset(slot)
-        if cue := self._readout.cue:
+        if timing := self._readout.timing:
             if slot >= len(self._memory):
-                self._memory = np.concatenate([self._memory, cue.memory(slot + 1 - len(self._memory))])
+                self._memory = np.concatenate([self._memory, timing.memory(slot + 1 - len(self._memory))])
             self._memory[slot] = 0
 
     def step(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
         readout = self._readout
         stages = readout.network(readout.embedding(self._bank.advance(slots, poses)))
-        return readout.cue(stages, slots, self._memory) if readout.cue else stages
+        return readout.timing(stages, slots, self._memory) if readout.timing else stages

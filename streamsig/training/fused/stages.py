@@ -4,49 +4,64 @@ from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
+from msgspec.structs import replace
 
-from streamsig.recognition.fused.cue import Cue
+from streamsig.recognition.fused.timing import Timing
 from streamsig.training.task import INSTANT_SECONDS, Episode, Task
 
-AROUND_INSTANT = 0.33
+REACH = 0.33
 """Seconds. This long before an instant is its build-up, and as long after it the action."""
 BUILD_UP_SHARE = 0.55
 """Of the time until a take counts."""
 SHORTEST_WAIT = 0.25
 """Seconds. What counts sooner, as a held pose does, has no build-up."""
-ODDS_ON_TAKES = 3.0
+LONGEST_WAIT = 1.2
+TRUST_MEMORY, TRUST_GAINS = 1.1, (2.7, 1.3)
+"""In units of a label's wait: how long trust lasts, and what its build-up and its action add."""
+ODDS_RANGE, ODDS_MARGIN, SHARPNESS = (1.0, 3.0), 4.0, 6.0
+PATIENCE_SECONDS, NEVER = 1.7, 1 << 30
+LATCH_SECONDS = 0.3
 
 
-def choose_cue(task: Task, episodes: Sequence[Episode]) -> Cue | None:
+def choose_timing(task: Task, episodes: Sequence[Episode]) -> Timing | None:
     """For labelled instants, or else for the motions of takes. Labelled spans start as early as they can."""
     rate, recorded = task.body.rate, task.has_recorded_actions
-    votes = np.zeros(len(task.labels))
-    if recorded:
-        for span in (span for stream in task.streams for span in stream.spans or ()):
-            if span.label in task.labels:
-                votes[task.labels.index(span.label)] += np.sign(INSTANT_SECONDS - (span.end - span.start))
-    else:
-        for label, first, due in (wait for episode in episodes for wait in _waits(task, episode)):
-            votes[label] += np.sign(due - first - SHORTEST_WAIT * rate)
-    if not (votes > 0).any():
+    waits = LONGEST_WAIT * _marks_instants(task) if recorded else _usual_waits(task, episodes)
+    if not len(labels := np.flatnonzero(waits > SHORTEST_WAIT)):
         return None
-    step = 15 / rate
-    trust = (0.95**step, min((0.25 if recorded else 0.15) * step, 1), min(0.07 * step, 1))
-    return Cue(np.flatnonzero(votes > 0), 1.0 if recorded else ODDS_ON_TAKES, 4.0, trust, 0.8**step)
+    steps = np.minimum(waits[labels, None], LONGEST_WAIT) * rate
+    return Timing(
+        labels=labels,
+        odds=np.ones(len(labels)),
+        sharpness=SHARPNESS,
+        patience=NEVER if recorded else round(PATIENCE_SECONDS * rate),
+        trust=np.hstack([np.exp(-1 / (TRUST_MEMORY * steps)), np.minimum(TRUST_GAINS / steps, 1)]),
+        latch=float(np.exp(-1 / (LATCH_SECONDS * rate))),
+    )
 
 
-def staged_targets(task: Task, cue: Cue | None, episode: Episode) -> np.ndarray:
-    """An episode's targets, with each of the cue's build-ups as a class after `none`."""
+def with_odds(timing: Timing, stages: np.ndarray, targets: np.ndarray) -> Timing:
+    """For takes: stricter where the (steps, classes) scores tell an action well from its build-up."""
+    odds = timing.odds.copy()
+    for index, label in enumerate(timing.labels):
+        action, build_up = stages[targets == label][:, [label, index - len(odds)]].T + 1e-9
+        if len(action):
+            odds[index] = np.clip(np.median(action / build_up) / ODDS_MARGIN, *ODDS_RANGE)
+    return replace(timing, odds=odds)
+
+
+def staged_targets(task: Task, timing: Timing | None, episode: Episode) -> np.ndarray:
+    """An episode's targets, with each of the timed labels' build-ups as a class after `none`."""
     targets = episode.targets.copy()
-    if cue is None:
+    if timing is None:
         return targets
-    build_ups = {label: len(task.labels) + 1 + index for index, label in enumerate(cue.labels.tolist())}
+    build_ups = {label: len(task.labels) + 1 + index for index, label in enumerate(timing.labels.tolist())}
     if not task.has_recorded_actions:
         for label, first, due in _waits(task, episode):
             if label in build_ups:
                 targets[due - round(BUILD_UP_SHARE * (due - first)) : due] = build_ups[label]
         return targets
-    reach, free_from = max(round(AROUND_INSTANT * task.body.rate), 1), 0
+    reach, free_from = max(round(REACH * task.body.rate), 1), 0
     for label, steps in groupby(range(len(targets)), episode.targets.__getitem__):
         if label in build_ups:
             first, *_, last = 2 * list(steps)
@@ -56,6 +71,23 @@ def staged_targets(task: Task, cue: Cue | None, episode: Episode) -> np.ndarray:
             targets[due : due + reach] = label
             free_from = due
     return targets
+
+
+def _marks_instants(task: Task) -> np.ndarray:
+    """(labels,) whether most of a label's spans in recorded streams are instants."""
+    votes = np.zeros(len(task.labels))
+    for span in (span for stream in task.streams for span in stream.spans or ()):
+        if span.label in task.labels:
+            votes[task.labels.index(span.label)] += np.sign(INSTANT_SECONDS - (span.end - span.start))
+    return votes > 0
+
+
+def _usual_waits(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
+    """(labels,) the median seconds until a take counts."""
+    waits: list[list[int]] = [[] for _ in task.labels]
+    for label, first, due in (wait for episode in episodes for wait in _waits(task, episode)):
+        waits[label].append(due - first)
+    return np.array([np.median(steps or [0]) for steps in waits]) / task.body.rate
 
 
 def _waits(task: Task, episode: Episode) -> list[tuple[int, int, int]]:

@@ -15,7 +15,7 @@ from streamsig.training.fused.design import CANDIDATES_PER_ATOM, STREAM_ATOMS, S
 from streamsig.training.fused.network import fit_network
 from streamsig.training.fused.projection import Emphasis, fit_embedding
 from streamsig.training.fused.settings import Settings
-from streamsig.training.fused.stages import choose_cue, staged_targets
+from streamsig.training.fused.stages import choose_timing, staged_targets, with_odds
 from streamsig.training.task import UNSURE, Episode, StreamFit, Task
 from streamsig.training.workers import chunked, map_chunks
 
@@ -25,7 +25,8 @@ EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.2, subspaces=0.65, 
 STRIDE = 3
 SCORED_PERFORMANCES = 150
 CHUNK = 16
-UPDATES = 900
+UPDATES, USUAL_ROWS, MOST_WEALTH = 900, 30_000, 2.5
+"""Recorded streams that give more rows get more updates, up to this many times."""
 FEWEST_NETWORKS = 3
 NOISE_ON_RECORDED = 0.75
 """Recorded streams bring their own variety, and noise blurs when their actions begin."""
@@ -40,30 +41,27 @@ def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | 
 def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     """Several small networks, some without a fold so that the decoder can be calibrated, joined into one."""
     rng, labels = np.random.default_rng(task.run.seed), len(task.labels)
-    embedding, cue = _fit_embedding(task, episodes, rng), choose_cue(task, episodes)
-    cued = tuple(cue.labels.tolist()) if cue else ()
+    embedding, timing = _fit_embedding(task, episodes, rng), choose_timing(task, episodes)
+    timed = tuple(timing.labels.tolist()) if timing else ()
     tried = _folds_to_hold_out(task, episodes)
     scored = _scored(task, episodes, tried)
     # Neighbouring steps teach nearly the same, so all of them are embedded only where they are scored.
-    rows = [
-        np.arange(0, len(e.poses), 1 if whole else STRIDE) for e, whole in zip(episodes, scored, strict=True)
-    ]
-    chunks = chunked([(episode.poses, wanted) for episode, wanted in zip(episodes, rows, strict=True)], CHUNK)
-    points = list(
-        chain.from_iterable(map_chunks(partial(_embed, embedding, task.body), chunks, "Stream features"))
-    )
+    staged = [staged_targets(task, timing, episode) for episode in episodes]
+    taught = [STRIDE * np.flatnonzero(targets[::STRIDE] != UNSURE) for targets in staged]
+    wanted = [(e.poses, None if scored[i] else taught[i]) for i, e in enumerate(episodes)]
+    embedded = map_chunks(partial(_embed, embedding, task.body), chunked(wanted, CHUNK), "Stream features")
+    points = list(chain.from_iterable(embedded))
 
-    inputs = np.concatenate(
-        [part[::STRIDE] if whole else part for part, whole in zip(points, scored, strict=True)]
-    )
-    targets = np.concatenate([staged_targets(task, cue, episode)[::STRIDE] for episode in episodes])
-    folds = np.concatenate([np.full(len(episode.targets[::STRIDE]), episode.fold) for episode in episodes])
+    inputs = np.concatenate([part[taught[i]] if scored[i] else part for i, part in enumerate(points)])
+    targets = np.concatenate([part[rows] for part, rows in zip(staged, taught, strict=True)])
+    folds = np.repeat([episode.fold for episode in episodes], list(map(len, taught)))
     lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
     lessons += [targets] * max(1, FEWEST_NETWORKS - len(tried))
-    updates = round(UPDATES * task.config.rehearsal.effort)
+    wealth = np.clip(len(inputs) / USUAL_ROWS, 1, MOST_WEALTH) if task.has_recorded_actions else 1
+    updates = round(UPDATES * task.config.rehearsal.effort * wealth)
     settings = task.config.fused
     noise = settings.noise * (NOISE_ON_RECORDED if task.has_recorded_actions else 1)
-    fit = partial(_fit, inputs, labels, labels + 1 + len(cued), replace(settings, noise=noise), updates)
+    fit = partial(_fit, inputs, labels, labels + 1 + len(timed), replace(settings, noise=noise), updates)
     seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
     networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
 
@@ -71,9 +69,13 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     scores = {
         i: judges.get(episodes[i].fold, networks[0])(points[i]) for i in np.flatnonzero(scored).tolist()
     }
-    if cue:
-        scores = {i: cue(stages, np.zeros(len(stages), int), cue.memory(1)) for i, stages in scores.items()}
-    return StreamFit(StreamReadout(embedding, _joined(networks), cue), scores, cued)
+    if timing and scores and not task.has_recorded_actions:
+        timing = with_odds(
+            timing, np.concatenate([*scores.values()]), np.concatenate([staged[i] for i in scores])
+        )
+    if timing:
+        scores = {i: timing.of_episode(stages) for i, stages in scores.items()}
+    return StreamFit(StreamReadout(embedding, _joined(networks), timing), scores, timed)
 
 
 def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Generator) -> Embedding:
@@ -162,7 +164,7 @@ def _sample(spec: FeatureSpec, body: Body, excerpts: np.ndarray) -> np.ndarray:
 
 
 def _embed(
-    embedding: Embedding, body: Body, episodes: Sequence[tuple[np.ndarray, np.ndarray]]
+    embedding: Embedding, body: Body, episodes: Sequence[tuple[np.ndarray, np.ndarray | None]]
 ) -> list[np.ndarray]:
     bank = FeatureBank(embedding.features, body)
     return [embedding(episode_features(bank, poses, wanted)) for poses, wanted in episodes]

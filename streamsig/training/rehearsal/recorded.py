@@ -13,7 +13,7 @@ from streamsig.training.task import UNSURE, Episode, Task
 
 MAX_STEPS = 100_000
 """Of streams as recorded. Beyond it, episodes are sampled."""
-WANTED_STEPS = 60_000
+WANTED_STEPS = 180_000
 """Altered copies are added up to this."""
 MAX_COPIES = 7
 LONGER_PAUSES = 0.2

@@ -16,6 +16,7 @@ from benchmarks.starter_variety import Variety
 from benchmarks.tables import dataset
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
+from streamsig.recognition.model import Variant
 from streamsig.recognition.model_file import STARTER, save
 from streamsig.training.anatomy import CORE_JOINTS
 from streamsig.training.config import Config
@@ -50,6 +51,8 @@ SOURCES = {
     },
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
+WAVE_ODDS, RELEASE = 0.5, 7
+"""Each slow sweep of a wave looks like a beginning, so the starter bridges more than training would."""
 MOST_OF_A_KIND = 60
 TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
@@ -117,14 +120,18 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
     return result
 
 
+def _finished(variant: Variant, labels: tuple[str, ...]) -> Variant:
+    timing = variant.stream.timing
+    timing.odds[timing.labels == labels.index("wave")] = WAVE_ODDS
+    body = with_fields(variant.body, trained_layout="kinect20")
+    return with_fields(variant, body=body, decoder=with_fields(variant.decoder, release=RELEASE))
+
+
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     recordings = training_set(np.random.default_rng(0))
     solid, flat = (train(recordings, CONFIG.changed(body={"dims": dims})) for dims in (3, 2))
-    variants = [
-        with_fields(variant, body=with_fields(variant.body, trained_layout="kinect20"))
-        for variant in solid.variants + flat.variants
-    ]
+    variants = [_finished(variant, solid.labels) for variant in solid.variants + flat.variants]
     facts = {
         "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; credits in docs/starter-model.md",
         "terms": "for demonstration and research",

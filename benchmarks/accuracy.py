@@ -28,7 +28,9 @@ FAMILIES = {
     "Moments": ("moments",),
     "Moments and signatures": ("moments", "signatures"),
     "Moments and gLDS": ("moments", "glds"),
-    "All three": ("moments", "signatures", "glds"),
+    "Moments and motifs": ("moments", "motifs"),
+    "All but motifs": ("moments", "signatures", "glds"),
+    "All four": ("moments", "signatures", "glds", "motifs"),
 }
 
 

@@ -24,7 +24,7 @@ from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load, save
 
 ANY_PORT = "tcp://127.0.0.1:*"
-SMALL = {"fused": {"pairs": 24, "atoms": 16, "clip_size": 16, "stream_size": 48, "hidden": 32}}
+SMALL = {"fused": {"pairs": 24, "atoms": 16, "motifs": 16, "clip_size": 16, "stream_size": 48, "hidden": 32}}
 
 
 def taught(*configs: dict) -> list[Model]:

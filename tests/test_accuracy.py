@@ -29,7 +29,7 @@ def test_a_model_of_odd_people_finds_the_even_people_s_actions_early(data, tmp_p
     assert summary["events"]["median_delay"] <= 0.3 + 1e-6
 
 
-@pytest.mark.parametrize(("name", "floor"), [("msr_action3d", 0.89), ("utkinect", 0.965)])
+@pytest.mark.parametrize(("name", "floor"), [("msr_action3d", 0.92), ("utkinect", 0.965)])
 def test_clips_of_other_people_are_told_apart(data, name, floor):
     assert evaluated(load_dataset(data / name), "cross-subject").clip_scores().accuracy >= floor
 
@@ -40,9 +40,13 @@ def test_three_takes_teach_twelve_gestures(data):
     assert evaluated(one_person, "teaching").event_scores().f1 >= 0.88
 
 
+def test_other_people_s_gestures_are_announced_at_their_instants(data):
+    assert evaluated(load_dataset(data / "msrc12"), "streams").event_scores().f1 >= 0.72
+
+
 def test_the_starter_is_quiet_on_idle_people_and_sees_a_swinging_hand(data):
     model = streamsig.load()
-    assert sum(len(starter.events(model, starter.dump(name))) for name in starter.IDLE_DUMPS) <= 1
+    assert not any(starter.events(model, starter.dump(name)) for name in starter.IDLE_DUMPS)
     swing = starter.dump("hqc408/HANDSWING.txt")
     for recording in (swing, starter.upper_body(swing)):
         assert {event.label for event in starter.events(model, recording)} == {"wave"}

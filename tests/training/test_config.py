@@ -20,6 +20,7 @@ def test_the_default_config_spells_out_the_defaults():
         ("people = 2", r"belongs under \[body\]"),
         ("[body]\nmirror = 'sometimes'", "'always'"),
         ("[fused]\nlevel = 99", "fused.level"),
+        ("[fused]\nfamilies = ['motifs']", "needs another one"),
         ("[body\n", "line 1"),
     ],
 )

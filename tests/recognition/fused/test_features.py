@@ -54,3 +54,14 @@ def test_the_embedding_in_whole_numbers_is_the_matrix_product(parts):
         (features - embedding.mean) * embedding.scale @ embedding.directions.T.astype(float) * embedding.gains
     )
     assert np.linalg.norm(embedding(features) - expected) < 2e-3 * np.linalg.norm(expected)
+
+
+def test_asking_for_some_steps_changes_neither_them_nor_later_ones(parts):
+    body, embedding, stream = parts
+    poses, wanted = condition_stream(body, stream)[1], np.array([0, 7, 8, 20])
+    whole, bank = (
+        episode_features(FeatureBank(embedding.features, body), poses),
+        FeatureBank(embedding.features, body),
+    )
+    np.testing.assert_allclose(episode_features(bank, poses[:32], wanted), whole[wanted], atol=1e-5)
+    np.testing.assert_allclose(bank.advance(np.zeros(4, int), poses[32:36]), whole[32:36], atol=1e-5)

@@ -51,8 +51,8 @@ SOURCES = {
     },
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
-WAVE_ODDS, RELEASE = 0.5, 7
-"""Each slow sweep of a wave looks like a beginning, so the starter bridges more than training would."""
+CYCLIC, CYCLIC_ODDS, RELEASE = ("wave", "clap", "punch"), 0.5, 7
+"""Each cycle of these looks like a beginning, so the starter waits less and bridges longer lulls."""
 MOST_OF_A_KIND = 60
 TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
@@ -122,7 +122,7 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
 
 def _finished(variant: Variant, labels: tuple[str, ...]) -> Variant:
     timing = variant.stream.timing
-    timing.odds[timing.labels == labels.index("wave")] = WAVE_ODDS
+    timing.odds[[labels[label] in CYCLIC for label in timing.labels]] = CYCLIC_ODDS
     body = with_fields(variant.body, trained_layout="kinect20")
     return with_fields(variant, body=body, decoder=with_fields(variant.decoder, release=RELEASE))
 

@@ -82,8 +82,10 @@ def read_takes(path: Path, options: ReadOptions | None = None, known: Format | N
 def _in_our_axes(blocks: Iterable[Rows], axes: str, mirror: bool) -> Iterator[Rows]:
     for rows in blocks:
         confidence = None if rows.confidence is None else rows.confidence.clip(-1e9, 1e9)  # fits float32
-        rows = replace(rows, points=to_our_axes(rows.points, axes), confidence=confidence)
-        yield unmirror(rows) if mirror else rows
+        points = to_our_axes(rows.points, axes)
+        if mirror:
+            points, confidence = unmirror(rows.layout, points, confidence)
+        yield replace(rows, points=points, confidence=confidence)
 
 
 def _with_spans(take: Take, spans: tuple[Span, ...], path: Path) -> Take:

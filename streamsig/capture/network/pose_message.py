@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from streamsig.capture.network.topics import checked_name
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.axes import to_our_axes
+from streamsig.capture.parsing.axes import to_our_axes, unmirror
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS, MAX_JOINTS, Layout, get_layout
@@ -95,9 +95,7 @@ def decode(stream: str, body: bytes, options: ReadOptions) -> Frame:
     if axes := message.axes or options.axes:
         points = to_our_axes(points, axes)
     if options.mirror:
-        twins = list(layout.mirrored)
-        points = to_our_axes(points[:, twins], "-x,y,z")
-        confidence = None if confidence is None else confidence[:, twins]
+        points, confidence = unmirror(layout, points, confidence)
     ids = tuple(_whole(person.id) for person in people if person.id is not None)
     tracked = len(set(ids)) == len(people)  # ids that some lack, or that two share, tell nobody apart
     return Frame(message.time, layout, points, confidence, ids if tracked else None, stream=stream)

@@ -1,12 +1,11 @@
 """Taking a file's axes to ours."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
-from streamsig.capture.parsing.take import Rows
 from streamsig.errors import StreamsigError
+from streamsig.pose.layouts import Layout
 
 NAMED_AXES = {"kinect": "x,y,z", "y-up": "x,y,z", "image": "-x,-y,z", "y-down": "-x,-y,z", "z-up": "x,z,-y"}
 
@@ -48,8 +47,9 @@ def to_our_axes(points: np.ndarray, axes: str) -> np.ndarray:
     return points[..., columns[:dims]] * signs[:dims] + 0.0  # adding zero turns -0.0 into 0.0
 
 
-def unmirror(rows: Rows) -> Rows:
-    """Poses in our axes that were found in a mirrored picture, as they really were."""
-    twins = list(rows.layout.mirrored)
-    confidence = None if rows.confidence is None else rows.confidence[:, twins]
-    return replace(rows, points=to_our_axes(rows.points[:, twins], "-x,y,z"), confidence=confidence)
+def unmirror(
+    layout: Layout, points: np.ndarray, confidence: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """(poses, joints, dims) in our axes that were found in a mirrored picture, as they really were."""
+    twins = list(layout.mirrored)
+    return to_our_axes(points[:, twins], "-x,y,z"), None if confidence is None else confidence[:, twins]

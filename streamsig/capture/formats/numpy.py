@@ -2,7 +2,9 @@
 
 import logging
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import repeat
 from pathlib import Path
 
@@ -60,7 +62,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
     if confidence is not None and (confidence.shape != points.shape[:-1] or len(rest) == 1):
         raise StreamsigError(f"{path}: save the confidence with the shape of the points, less its last axis.")
 
-    reader = _Reader(path, _layout(path, arrays, options), options, arrays.get("times"))
+    reader = _Reader(path, _layout(path, arrays, options), options, points, arrays.get("times"))
     size = 1 if has_clips else BLOCK
     blocks = zip(points.blocks(size), confidence.blocks(size) if confidence else repeat(None), strict=False)
     if has_clips:
@@ -124,8 +126,8 @@ class _Reader:
     path: Path
     layout: Layout
     options: ReadOptions
+    points: StoredArray
     times: StoredArray | None
-    dims: int | None = None
 
     def rows(
         self, blocks: Iterable[tuple[np.ndarray, np.ndarray | None]], frames: int, labels: list[str] | None
@@ -136,7 +138,6 @@ class _Reader:
                 values = block.astype(float).reshape(
                     len(block), block.shape[1] if block.ndim == 4 else 1, len(self.layout), -1
                 )
-            self.dims = self.dims or self._dims(values)
             if values.shape[3] > self.dims:
                 confidence = values[..., self.dims]
             stretch = np.arange(done, done + len(block))
@@ -147,14 +148,22 @@ class _Reader:
             yield rows
             done += len(block)
 
-    def _dims(self, values: np.ndarray) -> int:
-        """A third value from 0 to 1 beside pixels is a confidence."""
-        third = values[..., 2:][np.isfinite(values[..., 2:])]
+    @cached_property
+    def dims(self) -> int:
+        """A third value from 0 to 1 beside pixels is a confidence. The first poses in the file decide."""
+        shape = self.points.shape
+        width = shape[-1] if len(shape) > 2 else shape[1] // len(self.layout)
+        if width != 3:
+            return min(width, 3)
+        with closing(self.points.blocks(BLOCK)) as blocks:
+            first = next((block for block in blocks if np.nan_to_num(block).any()), np.empty(0))
+        values = first.reshape(-1, 3)
+        third = values[np.isfinite(values[:, 2]), 2]
         is_score = third.size > 0 and third.min() >= 0 and third.max() <= 1.5
-        if values.shape[3] == 3 and is_score and (np.abs(values[..., :2]) > 30).any():
+        if is_score and (np.abs(values[:, :2]) > 30).any():
             log.info("%s: reading each joint's three values as x, y and confidence.", self.path)
             return 2
-        return min(values.shape[3], 3)
+        return 3
 
     def _times(self, frames: int) -> np.ndarray | None:
         if self.times is None:

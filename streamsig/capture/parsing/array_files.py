@@ -2,7 +2,7 @@
 
 import math
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,7 +44,7 @@ class StoredArray:
         with self._values() as file:
             return self._read(file, self.shape)
 
-    def blocks(self, size: int) -> Iterator[np.ndarray]:
+    def blocks(self, size: int) -> Generator[np.ndarray, None, None]:
         """`size` rows at a time."""
         starts = range(0, self.shape[0], size)
         if self.by_columns:  # a row is scattered over the whole file

@@ -137,10 +137,13 @@ def test_an_npz_can_describe_itself(tmp_path):
         read_frames(tmp_path / "b.npz")
 
 
-def test_a_third_value_beside_pixels_is_a_confidence(tmp_path):
-    np.save(tmp_path / "a.npy", samples.with_value(samples.pixels("coco17"), 0.5))
+@pytest.mark.parametrize(
+    "nobody", [np.empty((0, 17, 3)), np.zeros((300, 17, 3)), np.full((300, 17, 3), np.nan)]
+)
+def test_a_third_value_beside_pixels_is_a_confidence(tmp_path, nobody):
+    np.save(tmp_path / "a.npy", np.concatenate([nobody, samples.with_value(samples.pixels("coco17"), 0.5)]))
     recording = read_recording(tmp_path / "a.npy", ReadOptions(layout="coco17", fps=30, axes="image"))
-    assert recording.dims == 2 and (recording.confidence == 0.5).all()
+    assert recording.dims == 2 and (recording.confidence[-FRAMES:] == 0.5).all()
 
 
 @pytest.mark.parametrize("protocol", range(2, 6))

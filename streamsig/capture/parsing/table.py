@@ -6,7 +6,7 @@ import math
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from streamsig.capture.parsing.text import Probe, fault, open_text, shown
 log = logging.getLogger("streamsig")
 TITLE_LINES = 40
 """How far down a header may stand."""
+_END = "\uffff"
+"""Put after the last line. It ends up in a cell only if a quote is still open."""
 _MISSING = {"", "-", "na", "n/a", "#n/a", "null", "none"}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,'\s])\d{3}(?:\1\d{3})*(?P<fraction>(?!\1)[.,]\d*)?")
 
@@ -48,10 +50,17 @@ class Table:
         """The rows below the first, without empty ones, comments and repeats of the header."""
         skipped = self.first.line - with_first
         with open_text(self.path) as file:
-            reader = csv.reader(islice(file, skipped, None), delimiter=self.delimiter, skipinitialspace=True)
+            lines = chain(islice(file, skipped, None), [_END])
+            reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
             line = skipped + 1
             try:
                 for cells in reader:
+                    if cells == [_END]:
+                        return
+                    if cells and cells[-1].endswith(_END):
+                        if "\n" in cells[-1].removesuffix(_END).rstrip():
+                            raise csv.Error("a quoted cell takes in the rest of the file")
+                        cells[-1] = cells[-1].removesuffix(_END)
                     is_comment = cells and cells[0].startswith("# ")
                     if (
                         any(map(str.strip, cells))

@@ -108,6 +108,7 @@ def test_frame_numbers_need_a_rate(read, name):
         (retimed(lambda index: "01/02/2025 12:00:00"), "line 2: .* is not a time"),
         ("time;a_x;a_y\n0,0;1,5;2,5\n0,1;1.234;2,5\n", "line 3: '1.234' could be a fraction or"),
         ("time;a_x;a_y\n0,0;2.907.105;2,5\n", "line 2: '2.907.105'"),
+        (lines(ROWS).replace("grüßen", '"grüßen', 1), "line 6: a quoted cell takes in the rest"),
         ("1,2\n3,4\n", "--format"),
     ],
 )

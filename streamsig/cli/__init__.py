@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import io
 import logging
 import sys
 from importlib import import_module
@@ -34,6 +35,8 @@ def streamsig() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run a command. Results go to standard output; notes, progress and errors to standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most scripts
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, handler = logging.getLogger("streamsig"), logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)

@@ -1,5 +1,6 @@
 """`train`, `predict` and `detect`."""
 
+import os
 import subprocess
 import sys
 
@@ -7,7 +8,7 @@ import pytest
 
 from streamsig.capture.performer import perform, take
 from streamsig.capture.writing import write_recording
-from tests.commands import run
+from tests.commands import STREAMSIG, run
 
 
 @pytest.fixture
@@ -75,3 +76,12 @@ def test_a_mistake_gives_a_message_and_status_2(session, arguments, cause):
     outcome = run(*(argument.format(session=session) for argument in arguments))
     assert (outcome.status, outcome.out) == (2, "")
     assert cause in outcome.err
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(session):
+    done = subprocess.run(
+        [*STREAMSIG, "info", session.rename(session.with_name("挥手.csv"))],
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+        capture_output=True,
+    )
+    assert rb"\u6325\u624b.csv" in done.stdout, done.stderr

@@ -13,6 +13,7 @@ from streamsig.capture.files import read_frames
 from streamsig.capture.labels import label_path, write_labels
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
+from streamsig.cli.checks import check_folder_of
 from streamsig.cli.options import (
     json_option,
     looking_for,
@@ -93,6 +94,8 @@ def _label_files(
 ) -> list[Path | None]:
     if output and (form or len(files) > 1):
         raise StreamsigError("--output takes the events of one file. For several, give --write-labels alone.")
+    if output:
+        check_folder_of(output)
     targets = [label_path(Path(file), LABEL_SUFFIXES[form]) if form else output for file in files]
     inputs = {Path(file).resolve() for file in files}
     for target, uses in Counter(target.resolve() for target in targets if target).items():

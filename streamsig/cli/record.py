@@ -10,8 +10,10 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from streamsig.capture.network.endpoints import POSES
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.sources import open_source
+from streamsig.cli.checks import check_model_output
 from streamsig.cli.options import read_options
 from streamsig.errors import StreamsigError
 from streamsig.live.teaching.folder import TakeFolder, parse_labels
@@ -73,9 +75,16 @@ def command(
     """Record prompted takes into the data set FOLDER. What is in it already is kept."""
     if math.isnan(seconds + countdown + rest):
         raise StreamsigError("--seconds, --countdown and --rest take numbers of seconds.")
+    if "://" not in source and _given("bind", "streams", "server_key"):
+        raise StreamsigError(
+            f"--bind, --stream and --server-key are for pose feeds. Name one, as in --source {POSES}."
+        )
     actions = parse_labels(labels)
     frames = open_source(source, **reading, **asdict(options))
-    destination, screen = TakeFolder(folder, actions, subject), None if no_window else open_screen()
+    destination = TakeFolder(folder, actions, subject)
+    if output:  # which may lie in the folder that has just been made
+        check_model_output(Path(output))
+    screen = None if no_window else open_screen()
     attended = screen is not None or is_attended()
     plan = plan_takes(actions, takes, seconds, rest)
     lesson = Lesson(plan, destination, countdown, REVIEW_SECONDS if attended else 0)
@@ -95,13 +104,13 @@ def command(
             raise StreamsigError(f"{source} ended before the first take was whole. {advice}")
         log.warning("%s ended early. %s", source, advice)
     if saved:
-        _offer(folder, output, source, interrupted=stopped and saved < len(plan))
+        _offer(folder, output, source, options.people, interrupted=stopped and saved < len(plan))
 
 
-def _offer(folder: Path, output: str | None, source: str, interrupted: bool) -> None:
+def _offer(folder: Path, output: str | None, source: str, people: int, interrupted: bool) -> None:
     """Train and go live if the person wants to; otherwise say how to do it later."""
     model = output or f"{folder.resolve() if folder.name in ('', '..') else folder}.ssm"
-    train = ["train", _as_argument(folder), "-o", model]
+    train = ["train", _as_argument(folder), "-o", model, *(["--people=2"] if people == 2 else [])]
     live = ["live", _as_argument(source), "--model", model, *_given("no_window", *_SOURCE_OPTIONS.split())]
     asking = is_attended() and not interrupted
     replaces = " It replaces the one that is there." * Path(model).exists()

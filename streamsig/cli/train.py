@@ -8,9 +8,9 @@ import click
 
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
+from streamsig.cli.checks import check_model_output
 from streamsig.cli.options import json_option, looking_for, print_json, read_options, training_options
 from streamsig.compiling import announce_compiling, quick_kernel_loading
-from streamsig.errors import StreamsigError
 from streamsig.recognition.model_file import save
 from streamsig.training.advice import advice
 from streamsig.training.config import load_config
@@ -44,7 +44,7 @@ def command(
 ) -> None:
     """Train a model on folders of takes, labelled recordings or public data sets."""
     began = time.monotonic()
-    _check_output(output)
+    check_model_output(output)
     config = load_config(config_name or "default")
     with announce_compiling(), quick_kernel_loading(), cluster(scheduler):
         datasets = [load_dataset(path, looking_for(options, people or config.body.people)) for path in paths]
@@ -60,11 +60,3 @@ def command(
         click.echo(printable(f"Wrote {output} in {time.monotonic() - began:.0f} s. It knows {examples}."))
     for line in advice(model):
         (log.info if as_json else click.echo)(printable(line))
-
-
-def _check_output(output: Path) -> None:
-    """Before the work, not after it."""
-    if not output.parent.is_dir():
-        raise StreamsigError(f"Cannot write {output}: there is no folder {output.parent}.")
-    if output.exists() and output.suffix.lower() != ".ssm" and output.stat().st_size:
-        raise StreamsigError(f"{output} exists and is not a .ssm model, so it is kept. Choose another name.")

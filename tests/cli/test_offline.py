@@ -66,6 +66,7 @@ def test_a_file_that_breaks_halfway_still_ends_its_event(tmp_path, performer_mod
     ("arguments", "cause"),
     [
         (["detect", "missing.csv"], "missing.csv"),
+        (["detect", "{session}", "-o", "no/folder/labels.csv"], "no folder"),
         (["predict", "{session}", "--model", "{session}"], "not a streamsig model"),
         (["train", "{session}", "-o", "{session}"], "is kept"),
         (["train", "{session}", "-o", "no/folder/model.ssm"], "no folder"),

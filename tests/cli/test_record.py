@@ -62,6 +62,22 @@ def test_a_second_session_adds_to_the_first(tmp_path, source):
     assert outcome.err.rstrip().endswith("--mirror")
 
 
+def test_interactions_are_trained_for_two_people(tmp_path, source):
+    given = ["--source", source, "--speed", "inf", "--max-people", 2, *QUICK]
+    assert ".ssm --people=2\n" in run("record", tmp_path / "set", "--labels", "hug", *given).err.replace(
+        "'", ""
+    )
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"), [(["-o", "no/folder/model.ssm"], "no folder"), (["--bind"], "--source tcp://")]
+)
+def test_a_mistake_is_refused_before_anyone_performs(tmp_path, source, mistake, cause):
+    outcome = run("record", tmp_path / "set", "--labels", "a", "--source", source, *QUICK, *mistake)
+    assert (outcome.status, takes_in(tmp_path / "set")) == (2, [])
+    assert cause in outcome.err
+
+
 @pytest.mark.parametrize(
     ("seconds", "status", "message"), [(40, 0, "ended early"), (400, 2, "before the first take")]
 )

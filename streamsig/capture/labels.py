@@ -4,9 +4,11 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from typing import IO, Protocol
 
+from streamsig.capture.formats import recognize_format
 from streamsig.capture.names import clean_label, from_cell, to_cell
 from streamsig.capture.parsing.clocks import TimeColumn
 from streamsig.capture.parsing.table import Row, Table, filled, find_table, squash
@@ -33,6 +35,7 @@ _COLUMNS = {
     "subject": "subject",
 }
 _TIME = re.compile(r"-?\d[\d:]*([.,]\d*)?([eE][-+]?\d+)?")
+_NOT_A_BOUND = re.compile("duration|length|frame|(start|begin|onset|end|stop|offset|time)(ms|milli)")
 
 
 def label_path(recording: Path, suffix: str = ".csv") -> Path:
@@ -66,7 +69,12 @@ def label_files(recording: Path) -> list[Path]:
 def is_label_file(path: Path) -> bool:
     if path.suffix.lower() not in _SUFFIXES:
         return False
-    return path.stem.endswith(".labels") or find_table(Probe(path), _is_first_row) is not None
+    if path.stem.endswith(".labels"):
+        return True
+    if (table := find_table(Probe(path), _is_first_row)) is None:
+        return False
+    # A recording's row can look like a label without a header: a time, a label, and nobody in view.
+    return _is_header(table.first.cells) or recognize_format(path) is None
 
 
 def labels_beside(recording: Path) -> tuple[Span, ...] | None:
@@ -95,12 +103,14 @@ def read_labels(path: Path, recording: str = "") -> tuple[Span, ...]:
     columns = _columns(table.first.cells)
     if _is_header(table.first.cells):
         rows = list(table.full_rows(width := len(filled(table.first.cells)), range(2, width)))
-    else:  # Audacity puts a label's frequencies on a line that starts with a backslash
+    else:
+        _require_only_a_title_above(table)
         columns = {"start": 0, "end": 1, "label": 2}
+        # Audacity puts a label's frequencies on a line that starts with a backslash.
         rows = [
             Row(line, [*cells, "", ""]) for line, cells in table.rows(with_first=True) if cells[0] != "\\"
         ]
-    rows = _own_rows(table, [row for row in rows if _label(row, columns) != NONE], columns, recording)
+    rows = _own_rows(table, [row for row in rows if not _marks_nothing(row, columns)], columns, recording)
     table.learn_decimal_mark(
         [row.cells[columns[key]] for row in rows for key in ("start", "end") if key in columns]
     )
@@ -123,6 +133,23 @@ def _is_header(cells: list[str]) -> bool:
 def _is_first_row(cells: list[str]) -> bool:
     given = filled(cells)
     return (len(given) == 3 and any(_TIME.fullmatch(cell) for cell in given[:2])) or _is_header(cells)
+
+
+def _require_only_a_title_above(table: Table) -> None:
+    """Without our header, the columns are taken to be start, end and label. No line may say otherwise."""
+    for line, text in takewhile(lambda numbered: numbered[0] < table.first.line, numbered_lines(table.path)):
+        cells = [cell.strip('" ') for cell in filled(text.split(table.delimiter))]
+        if len(cells) < 3:
+            continue
+        if all(map(_TIME.fullmatch, cells[:2])) or any(_NOT_A_BOUND.search(squash(c)) for c in cells[:2]):
+            way_out = "Start the file with the header `start,end,label`, and give both times in seconds."
+            raise fault(table.path, line, f"{shown(text.strip())} is not start, end and label", way_out)
+
+
+def _marks_nothing(row: Row, columns: dict[str, int]) -> bool:
+    """A row that lacks a time has its label where the end belongs, and must not pass as unlabelled."""
+    end = row.cells[columns["end"]] if "end" in columns else ""
+    return _label(row, columns) == NONE and not end.strip()[:1].isalpha()
 
 
 def _own_rows(table: Table, rows: list[Row], columns: dict[str, int], recording: str) -> list[Row]:
@@ -167,10 +194,9 @@ def _intervals(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterat
     for row, start, end in zip(rows, starts, ends, strict=True):
         if end < start:
             raise fault(table.path, row.line, f"the label ends at {end:g}, before its start at {start:g}")
-        person = row.cells[columns["person"]].strip() if "person" in columns else ""
-        yield _span(
-            start, end, _label(row, columns), int(person) if re.fullmatch("[0-9]{1,3}", person) else None
-        )
+        cell = row.cells[columns["person"]].strip() if "person" in columns else ""
+        person = re.fullmatch("([0-9]{1,3})([.,]0*)?", cell)  # pandas writes 1.0 in a column with gaps
+        yield _span(start, end, _label(row, columns), int(person[1]) if person else None)
 
 
 def _paired(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterator[Span]:

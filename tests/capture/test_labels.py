@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from streamsig.capture.files import read_frames, read_recording
-from streamsig.capture.labels import label_path, read_labels, write_labels
+from streamsig.capture.labels import label_path, labels_beside, read_labels, write_labels
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Span
 from tests.capture import samples
@@ -17,6 +17,7 @@ FILES = {
     "take_labels.csv": "\ufeffMy notes\r\nLabel;Start (s);End (s)\r\n"
     "wave;0,1;0,2\r\n;;\r\nsit down;0:00,25;0:00,4\r\n",
     "take.txt": "0.100000\t0.200000\twave\n\\\t100.0\t200.0\n0.250000\t0.400000\tsit down\n0.4\t0.4\t\n",
+    "take.events.csv": "from,to,name\n0.1,0.2,wave\n0.25,0.4,sit down\n",
     "take.tsv": "Observation id\tx\n\nTime offset (s)\t0\nTime\tFPS\tSubject\tBehavior\tComment\tStatus\n"
     "0.1\t25\tA\twave\t\tSTART\n0.2\t25\tA\twave\t\tSTOP\n"
     "0.25\t25\tA\tsit down\t\tSTART\n0.4\t25\tA\tsit down\t\tSTOP\n",
@@ -55,6 +56,15 @@ def test_people_are_kept(tmp_path):
     spans = (replace(SPANS[0], person=0), replace(SPANS[1], person=1))
     write_labels(tmp_path / "a.csv", spans)
     assert read_labels(tmp_path / "a.csv") == spans
+    assert read_labels(save(tmp_path / "a.csv", "start,end,label,person\n0,1,wave,1.0\n"))[0].person == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["time,person,label,paw_x,paw_y\n0,,wave,,\n0.1,0,wave,1,2\n", "time,paw_x,paw_y\n0,1,2\n"]
+)
+def test_a_recording_is_not_the_labels_of_its_video(tmp_path, text):
+    save(tmp_path / "take.csv", text)
+    assert labels_beside(tmp_path / "take.mp4") is None
 
 
 def test_an_instant_becomes_a_short_span(tmp_path):
@@ -76,6 +86,11 @@ def test_labels_that_count_from_the_start_of_a_sensors_clock(tmp_path):
         ("Time,Behavior,Status\n0.1,wave,START\n", "line 2: 'wave' starts and never stops"),
         ("Time,Behavior,Status\n0.1,wave,STOP\n", "line 2: 'wave' needs"),
         ("wave, then clap\n", "start,end,label"),
+        ("start,end,label\n0.1,0.2,wave\n0.3,kick\n", "line 3: 'kick' in column 2"),
+        ("start,duration,label\n0.1,0.2,wave\n", "line 1: .* is not start, end and label"),
+        ("start_frame,end_frame,label\n0,9,wave\n", "line 1: .* both times in seconds"),
+        ("0.1,0.2,wave,fast\n0.3,0.4,kick\n", "line 1: .* is not start, end and label"),
+        ('0.1\t0.2\t"wave\n0.3\t0.4\tkick\n', "line 1: a quoted cell takes in the rest"),
     ],
 )
 def test_mistakes(tmp_path, text, message):

@@ -12,8 +12,8 @@ import click
 from streamsig.capture.names import printable
 from streamsig.capture.performer import improvise
 from streamsig.capture.replay import Replay
-from streamsig.cli.live import output_options
-from streamsig.cli.options import model_option, sensitivity_option
+from streamsig.cli.options import POSITIVE, model_option, sensitivity_option
+from streamsig.cli.output_options import output_options
 from streamsig.live.outputs import Outputs
 from streamsig.live.performed import note_performed
 from streamsig.live.session import run_live
@@ -29,9 +29,9 @@ HIT = Overlap(0.1)
 
 
 @click.command()
-@click.option("--seconds", type=click.FloatRange(0, min_open=True), help="Stop after this much performing.")
+@click.option("--seconds", type=POSITIVE, help="Stop after this much performing.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Another performer and performance.")
-@click.option("--speed", type=click.FloatRange(0, min_open=True), default=1.0, help="Times the natural pace.")
+@click.option("--speed", type=POSITIVE, default=1.0, help="Times the natural pace.")
 @model_option
 @sensitivity_option
 @output_options

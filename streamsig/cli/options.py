@@ -12,11 +12,13 @@ import click
 from streamsig.capture.options import ReadOptions
 
 Command = Callable[..., None]
+PATH = click.Path(path_type=Path)
+POSITIVE = click.FloatRange(0, min_open=True)
 
 model_option = click.option(
     "--model",
     "model_path",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="A trained model.  [default: the starter model]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
@@ -65,9 +67,7 @@ def read_options(command: Command) -> Command:
             default=1,
             help="How many people to look for in a picture.",
         ),
-        click.option(
-            "--pose-model", type=click.Path(path_type=Path), help="MediaPipe's pose landmarker file."
-        ),
+        click.option("--pose-model", type=PATH, help="MediaPipe's pose landmarker file."),
     )
 
 

@@ -69,7 +69,11 @@ class Evaluation:
 
 def score_model(model: Model, dataset: Dataset, rule: Rule | None, sensitivity: float = 0.5) -> Evaluation:
     """Score a trained model on the whole of a data set."""
-    return Evaluation([score_fold(model, Fold("all", (), examples(dataset, rule)), rule, sensitivity)])
+    if not (test := examples(dataset, rule)):
+        raise StreamsigError(
+            f"{dataset.name} holds no action to score as a clip. Leave out --clips to count false events."
+        )
+    return Evaluation([score_fold(model, Fold("all", (), test), rule, sensitivity)])
 
 
 def cross_validate(

@@ -36,7 +36,13 @@ def group_of(recording: Recording, key: str = "subject") -> str:
 
 def number_of(recording: Recording, key: str = "subject") -> int:
     """The number in a public data set's name for a subject, view or action."""
-    return int(re.sub(r"\D", "", group_of(recording, key)))
+    group = group_of(recording, key)
+    if not (digits := re.sub(r"\D", "", group)):
+        raise StreamsigError(
+            f"{recording.name}: this protocol splits by the {key}'s number, and {group!r} has none. "
+            "Keep the file names that the data set came with, or use --protocol grouped-folds."
+        )
+    return int(digits)
 
 
 def leave_one_group_out(recordings: Recordings, key: str = "subject") -> list[Fold]:

@@ -41,6 +41,12 @@ class Protocol:
 
 def examples(dataset: Dataset, rule: Rule | None) -> Recordings:
     """The recordings as they are if events are scored, else cut into clips."""
+    for recording in dataset.recordings:
+        if recording.label is None and recording.spans is None:
+            raise StreamsigError(
+                f"{recording.name} has no label to score against. Give a folder of <label>/<take>, or put a "
+                "label file beside it. To have it labelled, use `streamsig predict` or `streamsig detect`."
+            )
     if rule is not None:
         return dataset.recordings
     clips = [clip for recording in dataset.recordings for clip in recording.clips(dataset.people)]

@@ -1,9 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from streamsig.capture.performer import perform, take
-from streamsig.training.evaluation.evaluate import Evaluation, score_fold
+from streamsig.errors import StreamsigError
+from streamsig.training.datasets import Dataset
+from streamsig.training.evaluation.evaluate import Evaluation, score_fold, score_model
 from streamsig.training.evaluation.folds import Fold
 from streamsig.training.evaluation.outcomes import replay
 from streamsig.training.matching import Overlap
@@ -26,3 +29,13 @@ def test_a_take_of_none_is_searched_for_false_events(performer_model):
     evaluation = Evaluation([score_fold(performer_model, fold, Overlap())])
     assert evaluation.clip_scores().clips == 1
     assert (evaluation.event_scores().true, evaluation.event_scores().found) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("label", "rule", "advice"),
+    [(None, Overlap(), "no label"), (None, None, "no label"), ("none", None, "Leave out --clips")],
+)
+def test_with_nothing_to_score_there_is_no_figure(performer_model, label, rule, advice):
+    dataset = Dataset("takes", (replace(take("wave"), label=label),))
+    with pytest.raises(StreamsigError, match=advice):
+        score_model(performer_model, dataset, rule)

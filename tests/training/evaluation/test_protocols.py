@@ -66,6 +66,7 @@ def test_groups_may_be_a_tag():
         (takes("ab"), "leave-one-out", {"folds": 3}, "takes no --folds"),
         (takes("ab"), None, {"group_by": "view"}, "no view"),
         (takes("135", "precog"), "streams", {}, "--protocol"),
+        (takes(["ann", "bo"], "precog"), "streams", {}, "'ann' has none"),
     ],
 )
 def test_a_split_that_cannot_be_made_says_why(dataset, name, options, advice):

@@ -142,7 +142,8 @@ def report_skipped(skipped: Sequence[Skipped]) -> None:
     for entry in skipped:
         kinds[kind := entry.reason[:12] if entry.reason[:4] != "line" else "line"] += 1
         if kinds[kind] <= NAMES_SHOWN:
-            log.warning("Left out %s: %s.", printable(entry.name), printable(entry.reason).rstrip("?"))
+            stop = "" if entry.reason.endswith("?") else "."
+            log.warning("Left out %s: %s%s", printable(entry.name), printable(entry.reason), stop)
     if more := sum(max(count - NAMES_SHOWN, 0) for count in kinds.values()):
         log.warning("Left out %d more for such reasons; `streamsig info --json` lists them all.", more)
 

@@ -66,6 +66,13 @@ def test_a_copy_under_another_subject_stays_for_evaluate_to_find(tmp_path, caplo
     assert "duplicates" in caplog.text and "look like one" in caplog.text
 
 
+def test_a_copy_under_another_label_is_questioned(tmp_path, caplog):
+    for label in ("clap", "wave"):
+        take(tmp_path / label / "1.csv", 0)
+    assert sorting(load_dataset(tmp_path)) == [(None, "clap")]
+    assert caplog.messages[-1].endswith("which has another label. Is that one right?")
+
+
 def test_formats_mix_and_options_reach_only_those_that_need_them(tmp_path):
     samples.msr_action3d(tmp_path / "a")
     samples.openpose(tmp_path / "b")

@@ -10,7 +10,6 @@ from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
 from streamsig.recognition.psf.extraction import extract
 from streamsig.recognition.psf.normalisation import TORSO, Normalisation
-from streamsig.signature.backends import get_backend
 from streamsig.training.config import Config
 from streamsig.training.psf.budget import GB, choose_features
 from streamsig.training.psf.settings import ClipSettings
@@ -36,17 +35,12 @@ def learn_normalisation(body: Body, clips: Sequence[Recording], settings: ClipSe
 
 
 def clip_features(
-    body: Body,
-    clips: Sequence[Recording],
-    config: Config,
-    normalisation: Normalisation | None = None,
-    backend: str = "streamsig",
+    body: Body, clips: Sequence[Recording], config: Config, normalisation: Normalisation
 ) -> np.ndarray:
     """(clips, terms) float32 for adapted clips, not yet divided by each term's largest size.
 
-    Pass the `normalisation` that was learned on the training clips, so that all are taken at one rate.
+    `normalisation` is that of the training clips, so that all are taken at one rate.
     """
-    normalisation = normalisation or learn_normalisation(body, clips, config.psf.clip)
     features = choose_features(config.psf, body.points, body.dims + normalisation.confidence)
     limit = min(config.psf.memory_gb * GB, 0.9 * psutil.virtual_memory().total)
     if (need := 4 * features.size * len(clips)) > limit:
@@ -56,5 +50,5 @@ def clip_features(
         )
     rows = np.empty((len(clips), features.size), np.float32)
     for row, clip in zip(rows, clips, strict=True):
-        row[:] = extract(features, normalisation.motion(body, clip, body.people), get_backend(backend))
+        row[:] = extract(features, normalisation.motion(body, clip, body.people))
     return rows

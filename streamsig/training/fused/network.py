@@ -36,7 +36,7 @@ def fit_network(
     batches = rng.choice(len(inputs), (updates, BATCH), p=odds / odds.sum())
     batch, active, back, error = (np.empty((BATCH, n), np.float32) for n in (size, hidden, hidden, classes))
     for update, (rows, place) in enumerate(zip(batches, rng.integers(POOL, size=updates), strict=True)):
-        _draw(inputs, rows, np.float32(1 / spread), noise[place:], batch)
+        _draw(inputs, rows, float(1 / spread), noise[place:], batch)
         _activate(np.matmul(batch, w1, out=active), b1, keep[place:])
         _softmax_error(np.matmul(active, w2, out=error), b2, targets[rows], c2)
         _pass_back(np.matmul(error, w2.T, out=back), active, c1)
@@ -58,7 +58,7 @@ def _draw(inputs: np.ndarray, rows: np.ndarray, factor: float, noise: np.ndarray
     for index, row in enumerate(rows):
         given, added, out = inputs[row], noise[index * size :], batch[index]
         for i in range(size):
-            out[i] = factor * given[i] + added[i]
+            out[i] = np.float32(factor) * given[i] + added[i]
 
 
 @kernel

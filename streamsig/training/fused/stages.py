@@ -36,7 +36,7 @@ def choose_timing(task: Task, episodes: Sequence[Episode]) -> Timing | None:
         sharpness=SHARPNESS,
         patience=NEVER if recorded else round(PATIENCE_SECONDS * rate),
         trust=np.hstack([np.exp(-1 / (TRUST_MEMORY * steps)), np.minimum(TRUST_GAINS / steps, 1)]),
-        latch=float(np.exp(-1 / (LATCH_SECONDS * rate))),
+        latch=0.0 if recorded else float(np.exp(-1 / (LATCH_SECONDS * rate))),
     )
 
 
@@ -61,15 +61,18 @@ def staged_targets(task: Task, timing: Timing | None, episode: Episode) -> np.nd
             if label in build_ups:
                 targets[due - round(BUILD_UP_SHARE * (due - first)) : due] = build_ups[label]
         return targets
-    reach, free_from = max(round(REACH * task.body.rate), 1), 0
-    for label, steps in groupby(range(len(targets)), episode.targets.__getitem__):
-        if label in build_ups:
-            first, *_, last = 2 * list(steps)
-            due = (first + last) // 2 + 1
+    rate, none, free_from = task.body.rate, len(task.labels), 0
+    reach = max(round(REACH * rate), 1)
+    for label, run in groupby(range(len(targets)), episode.targets.__getitem__):
+        steps = list(run)
+        # A copy may be slower than its stream, but what lasts much longer is a take or a span.
+        if label in build_ups and len(steps) <= max(2 * INSTANT_SECONDS * rate, 2):
+            due = (steps[0] + steps[-1]) // 2 + 1
             # Instants that follow each other closely share the steps between them.
-            targets[max(min(due - reach, first), (free_from + due) // 2, 0) : due] = build_ups[label]
-            targets[due : due + reach] = label
-            free_from = due
+            first = min(max(due - reach, (free_from + due) // 2 if free_from else 0), steps[0])
+            near = np.arange(first, min(due + reach, len(targets)))
+            near = near[np.isin(episode.targets[near], (label, none))]
+            targets[near], free_from = np.where(near < due, build_ups[label], label), due
     return targets
 
 

@@ -55,3 +55,23 @@ def test_a_labelled_instant_is_announced_at_that_instant():
     starts = events(model, stream)[::2]
     assert [event.label for event in starts] == [span.label for span in stream.spans]
     assert [event.time for event in starts] == pytest.approx([s.start + 0.2 for s in stream.spans], abs=0.2)
+
+
+def test_an_instant_takes_no_steps_from_another_label_and_a_long_span_stays_whole():
+    spans = Span(0.5, 1.9, "hold"), Span(1.95, 2.05, "tap"), Span(2.1, 3, "hold"), Span(3.5, 4.6, "tap")
+    streams = [replace(perform([1.0, "wave", 3.0], 0), spans=(*spans, Span(5, 5.1, "tap")))]
+    task, episodes, timing = rehearsed(streams)
+    before, after = episodes[0].targets, staged_targets(task, timing, episodes[0])
+    kept = (before == 0) | (abs(episodes[0].times - 4) < 0.5)
+    np.testing.assert_array_equal(after[kept], before[kept])
+    assert 3 in after
+
+
+def test_a_burst_of_instants_gives_an_event_each():
+    def burst(seed):
+        stream = perform([cue for _ in range(3) for cue in (2.0, *["punch"] * 4)] + [2.0], seed)
+        pace = np.median(np.diff([span.start for span in stream.spans])) / 0.7
+        instants = [((span.start + span.end) / 2 / pace, "punch") for span in stream.spans]
+        return with_instants(replace(stream, times=stream.times / pace), instants)
+
+    assert len(events(train([burst(seed) for seed in range(4)], QUICK), burst(7))) == 2 * 12

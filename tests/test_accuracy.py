@@ -7,11 +7,13 @@ import pytest
 
 import streamsig
 from benchmarks import starter
+from streamsig.capture.performer import Cue, perform
 from streamsig.training.config import Config
 from streamsig.training.datasets import load_dataset
 from streamsig.training.evaluation.evaluate import cross_validate
 from streamsig.training.evaluation.protocols import get_protocol
 from tests.commands import run
+from tests.streams import labels
 
 
 def evaluated(dataset, protocol):
@@ -61,3 +63,11 @@ def test_the_starter_recognizes_videos(data):
         else:
             assert not {event.label for event in starter.events(model, clip)} & set(starter.KTH.values())
     assert starter.florence_right(model)[0] >= 16
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_the_starter_knows_either_side(side):
+    actions = ["wave", "punch", "kick"]
+    for seed in range(4):
+        stream = perform([cue for label in actions for cue in (1.5, Cue(label, side=side))] + [1.5], seed)
+        assert labels(streamsig.load(), stream) == actions

@@ -77,7 +77,8 @@ def _lines(explanation: Explanation, names: list[str], top: int) -> list[str]:
         f"{score:.2f}  {start:.0%} to {end:.0%} of the clip" for (start, end), score in spans
     ]
     if not explanation.rankings:
-        return [explanation.label, "  No joint sets it apart from other labels. Train with two or more."]
+        why = "That takes two labels or more, and the moments or signatures among the features."
+        return [explanation.label, f"  No joint sets it apart from other labels. {why}"]
     lines = [
         f"  {'' if rank else kind:20}{cell}"
         for kind, cells in rows.items()

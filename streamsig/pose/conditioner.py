@@ -53,6 +53,13 @@ class Conditioner:
         """Take frames, (n,) and (n, points, dims) float64, and give the times and poses of the steps due."""
         return self._run(times, points, self._body.rate, frozen=False)
 
+    def whole(self, points: np.ndarray) -> np.ndarray:
+        """The poses of a clip with a frame for each step, with size and facing taken from all of them."""
+        steps, rate = np.arange(len(points)), self._body.rate
+        self._run(steps * 1e-6, points, rate, frozen=False)  # settles on the means
+        self._state[_FRAMES] = 0
+        return self._run(steps / rate, points, rate, frozen=True)[1]
+
     def _run(
         self, times: np.ndarray, points: np.ndarray, rate: float, frozen: bool
     ) -> tuple[np.ndarray, np.ndarray]:
@@ -65,64 +72,6 @@ def condition_stream(body: Body, recording: Recording) -> tuple[np.ndarray, np.n
     """The step times and poses that a recognizer would see for an adapted recording without long gaps."""
     points = recording.points.reshape(len(recording.times), body.points, body.dims)
     return Conditioner(body).push(recording.times.astype(float), np.ascontiguousarray(points, float))
-
-
-def condition_clip(body: Body, clip: Recording, steps: int) -> np.ndarray:
-    """An adapted clip stretched to `steps` poses, with its size and facing taken from the whole of it.
-
-    Short gaps are interpolated and long ones filled as in a stream.
-    The velocity is as if the clip lasted `steps` steps.
-    """
-    points = clip.points.reshape(len(clip.times), body.points, body.dims).astype(float)
-    present = ~np.isnan(points[..., 0]).all(axis=1)
-    if not present.any():
-        return _at_rest(body, steps)
-    times, points = clip.times[present], points[present]
-    at = np.linspace(times[0], times[-1], steps)
-    stretched = resample(times, points, at)
-    for joint in np.flatnonzero(np.isnan(points[..., 0]).any(axis=0)):
-        if len(seen := times[~np.isnan(points[:, joint, 0])]):
-            nearest_frame = times[_nearest(times, at)]
-            stretched[abs(seen[_nearest(seen, nearest_frame)] - nearest_frame) > HOLD_SECONDS / 2, joint] = (
-                np.nan
-            )
-    grid = np.arange(steps) / body.rate
-    conditioner = Conditioner(body)
-    conditioner._run(np.arange(steps) * 1e-6, stretched, body.rate, frozen=False)  # settles on the means
-    conditioner._state[_FRAMES] = 0
-    poses = conditioner._run(grid, stretched, body.rate, frozen=True)[1]
-    return (
-        np.pad(poses, [(steps - len(poses), 0), (0, 0), (0, 0)], "edge")
-        if len(poses)
-        else _at_rest(body, steps)
-    )
-
-
-def _at_rest(body: Body, steps: int) -> np.ndarray:
-    return np.repeat(np.vstack([body.rest, np.zeros(body.dims)])[None], steps, axis=0).astype(np.float32)
-
-
-def _nearest(times: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    return np.searchsorted((times[:-1] + times[1:]) / 2, wanted)
-
-
-@njit(cache=True, nogil=True)
-def resample(times: np.ndarray, points: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """Interpolate (frames, joints, dims) linearly at rising times, across gaps. Unseen joints stay NaN."""
-    result = np.full((len(at), points.shape[1], points.shape[2]), np.nan)
-    for joint in range(points.shape[1]):
-        seen = np.flatnonzero(~np.isnan(points[:, joint, 0]))
-        index = 0
-        for row in range(len(at) if len(seen) else 0):
-            while index + 2 < len(seen) and times[seen[index + 1]] < at[row]:
-                index += 1
-            a, b = seen[index], seen[min(index + 1, len(seen) - 1)]
-            share = min(max((at[row] - times[a]) / max(times[b] - times[a], 1e-9), 0.0), 1.0)
-            for axis in range(points.shape[2]):
-                result[row, joint, axis] = (1 - share) * points[a, joint, axis] + share * points[
-                    b, joint, axis
-                ]
-    return result
 
 
 @njit(cache=True, nogil=True)

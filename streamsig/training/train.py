@@ -9,8 +9,8 @@ from types import ModuleType
 import numpy as np
 
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import condition_clip
 from streamsig.pose.recording import Recording
+from streamsig.pose.stretching import condition_clip
 from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import ClipReadout
 from streamsig.training.calibration import calibrate

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from streamsig.pose.conditioner import Conditioner, condition_clip, condition_stream
+from streamsig.pose.conditioner import Conditioner, condition_stream
+from streamsig.pose.stretching import condition_clip
 from streamsig.training.anatomy import learn_body, turned
 from streamsig.training.config import BodySettings
 from tests.figures import KINECT, recording, swinging

@@ -1,6 +1,7 @@
-"""Stored models of format 1 must give the same results in every later release. Never regenerate the files.
+"""Stored models must give the same results in every later release. Never regenerate the files.
 
-Each was trained on the synthetic performer's wave, clap and punch; `expected.json` holds what it gave then.
+Each was trained on the synthetic performer's wave, clap and punch; `expected*.json` hold what they gave then.
+`fused-2` is of format 2, and the others of format 1.
 """
 
 import json
@@ -13,10 +14,14 @@ import streamsig
 from streamsig.capture.files import read_recording
 
 GOLDEN = Path(__file__).with_name("golden")
-EXPECTED = json.loads((GOLDEN / "expected.json").read_text())
+EXPECTED = {
+    name: results
+    for path in GOLDEN.glob("expected*.json")
+    for name, results in json.loads(path.read_text()).items()
+}
 
 
-@pytest.mark.parametrize("method", ["fused", "psf", "glds"])
+@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2"])
 def test_a_stored_model_gives_its_events_and_clip_scores(method):
     model, stream = streamsig.load(GOLDEN / f"{method}.ssm"), read_recording(GOLDEN / "stream.csv")
     recognizer = streamsig.Recognizer(model)

@@ -7,8 +7,8 @@ import numpy as np
 
 from streamsig.arrays import require, require_array
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import condition_clip, resample
 from streamsig.pose.recording import Recording
+from streamsig.pose.stretching import condition_clip, resample
 from streamsig.recognition.fused.embedding import Embedding, softmax, squared_distances
 from streamsig.recognition.fused.features import MAX_WINDOW, FeatureBank, FeatureSpec
 from streamsig.recognition.fused.motifs import Motifs

@@ -8,8 +8,8 @@ import numpy as np
 from streamsig.arrays import require
 from streamsig.glds.system import Stability, fit_system
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import condition_clip, resample
 from streamsig.pose.recording import Recording
+from streamsig.pose.stretching import condition_clip, resample
 from streamsig.recognition.fused.embedding import softmax
 from streamsig.recognition.glds.descriptor import Descriptor
 from streamsig.recognition.glds.dictionary import Dictionary

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import resample
+from streamsig.pose.stretching import resample
 from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.variation import ease, mirrored, wander
 

@@ -7,8 +7,8 @@ from scipy.ndimage import uniform_filter1d
 from scipy.spatial.distance import cdist
 
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import condition_clip
 from streamsig.pose.recording import Recording
+from streamsig.pose.stretching import condition_clip
 
 STILL = 0.05
 """Body radii. A take whose joints all stay this near their mean holds a pose,"""

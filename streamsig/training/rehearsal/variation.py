@@ -3,7 +3,8 @@
 import numpy as np
 
 from streamsig.pose.body import Body
-from streamsig.pose.conditioner import Conditioner, resample
+from streamsig.pose.conditioner import Conditioner
+from streamsig.pose.stretching import resample
 from streamsig.training.anatomy import turned
 
 LEGS = ("hip", "knee", "ankle", "foot", "heel", "toe")

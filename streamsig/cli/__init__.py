@@ -1,5 +1,6 @@
 """The command line: parse, call, print."""
 
+import gc
 import io
 import logging
 import sys
@@ -22,7 +23,11 @@ class _LazyGroup(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return import_module(f"streamsig.cli.{name}").command if name in COMMANDS else None
+        if name not in COMMANDS:
+            return None
+        module = import_module(f"streamsig.cli.{name}")
+        gc.freeze()  # what was imported stays, so the collector need not walk through it again and again
+        return module.command
 
 
 @click.group(

@@ -134,7 +134,7 @@ def _bones(layout: Layout, persons: np.ndarray) -> np.ndarray:
     for a, b in layout.bones:
         known[a, b] = True
     if connected_components(known, directed=False)[0] > 1:
-        few = persons[:: max(1, len(persons) * len(layout) ** 2 // 4_000_000)]
+        few = persons[:: max(1, len(persons) * len(layout) ** 2 // 400_000)]
         distances = np.linalg.norm(few[:, :, None] - few[:, None], axis=3)
         cost = (
             np.nan_to_num(np.nanstd(distances, axis=0) + 0.1 * np.nanmean(distances, axis=0), nan=1e3) + 1e-3

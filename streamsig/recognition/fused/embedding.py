@@ -6,8 +6,11 @@ from numba import njit
 
 from streamsig.arrays import require, require_array
 from streamsig.pose.body import Body
-from streamsig.recognition.fused.dot import BLOCK, block_dot
+from streamsig.recognition.fused.dot import AT_ONCE, BLOCK, block_dots
 from streamsig.recognition.fused.features import FeatureSpec
+
+TILE = 16
+"""Rows that are embedded while four directions stay in the nearest cache."""
 
 
 class Embedding(msgspec.Struct, frozen=True, eq=False):
@@ -47,24 +50,41 @@ def _embed(
     features: np.ndarray, mean: np.ndarray, scale: np.ndarray, directions: np.ndarray, gains: np.ndarray
 ) -> np.ndarray:
     """In whole numbers, which is faster, and gives a row the same result in any batch."""
-    count = features.shape[1]
-    points = np.empty((len(features), len(directions)), np.float32)
-    values, whole = np.empty(count, np.float32), np.empty(count, np.int16)
-    for row in range(len(features)):
-        given, squares = features[row], np.float32(1e-20)
-        for i in range(count):
-            values[i] = (given[i] - mean[i]) * scale[i]
-            squares += values[i] * values[i]
-        # At this length no value passes 16 bits and, by Cauchy and Schwarz, no sum passes 32.
-        factor = np.float32(min(32_000, 2e9 / 128 / np.sqrt(count)) / np.sqrt(squares))
-        for i in range(count):
-            whole[i] = np.int32(np.rint(values[i] * factor))
-        for index in range(len(directions)):
-            total: int = block_dot(directions[index], whole)  # type: ignore[call-arg]
-            for i in range(count - count % BLOCK, count):
-                total += directions[index, i] * whole[i]
-            points[row, index] = total * gains[index] / factor
+    count, last = features.shape[1], len(directions) - 1
+    points, blocks_end = np.empty((len(features), len(directions)), np.float32), count - count % BLOCK
+    whole, factors = np.empty((min(TILE, len(features)), count), np.int16), np.empty(TILE, np.float32)
+    for top in range(0, len(features), TILE):
+        rows = min(TILE, len(features) - top)
+        for row in range(rows):
+            factors[row] = _quantise(features[top + row], mean, scale, whole[row])
+        for first in range(0, len(directions), AT_ONCE):
+            a, b, c, d = first, min(first + 1, last), min(first + 2, last), min(first + 3, last)
+            four = directions[a], directions[b], directions[c], directions[d]
+            for row in range(rows):
+                totals: tuple[int, ...] = block_dots(four, whole[row])  # type: ignore[call-arg]
+                for index in range(first, d + 1):
+                    total, rest, tail = (
+                        totals[index - first],
+                        directions[index, blocks_end:],
+                        whole[row, blocks_end:],
+                    )
+                    for i in range(len(tail)):
+                        total += rest[i] * tail[i]
+                    points[top + row, index] = total * gains[index] / factors[row]
     return points
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _quantise(features: np.ndarray, mean: np.ndarray, scale: np.ndarray, whole: np.ndarray) -> np.float32:
+    """Write the standardised features to `whole`, times the factor that is returned."""
+    squares = np.float32(1e-20)
+    for i in range(len(features)):
+        squares += ((features[i] - mean[i]) * scale[i]) ** 2
+    # At this length no value passes 16 bits and, by Cauchy and Schwarz, no sum passes 32.
+    factor = np.float32(min(32_000, 2e9 / 128 / np.sqrt(len(features))) / np.sqrt(squares))
+    for i in range(len(features)):
+        whole[i] = np.int32(np.rint((features[i] - mean[i]) * scale[i] * factor))
+    return factor
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

@@ -38,7 +38,8 @@ def fit_network(
     for update, (rows, place) in enumerate(zip(batches, rng.integers(POOL, size=updates), strict=True)):
         _draw(inputs, rows, float(1 / spread), noise[place:], batch)
         _activate(np.matmul(batch, w1, out=active), b1, keep[place:])
-        _softmax_error(np.matmul(active, w2, out=error), b2, targets[rows], c2)
+        _lower(np.matmul(active, w2, out=error), b2)
+        _softmax_error(np.exp(error, out=error), targets[rows], c2)  # NumPy's exp is vectorised
         _pass_back(np.matmul(error, w2.T, out=back), active, c1)
         np.matmul(active.T, error, out=g2)
         np.matmul(batch.T, back, out=g1)
@@ -71,20 +72,28 @@ def _activate(active: np.ndarray, bias: np.ndarray, keep: np.ndarray) -> None:
 
 
 @kernel
-def _softmax_error(logits: np.ndarray, bias: np.ndarray, targets: np.ndarray, total: np.ndarray) -> None:
-    """Turn logits into the loss's gradient, in place, and sum that in `total`."""
-    total[:] = 0
-    for row, target in enumerate(targets):
-        values, top, odds = logits[row], np.float32(-1e30), np.float32(0)
+def _lower(logits: np.ndarray, bias: np.ndarray) -> None:
+    """Add the bias, and bring each row into the range from -30 to 0, in place."""
+    for values in logits:
+        top = np.float32(-1e30)
         for i in range(len(bias)):
             values[i] += bias[i]
             top = max(top, values[i])
         for i in range(len(bias)):
-            values[i] = np.exp(max(values[i] - top, np.float32(-30)))
-            odds += values[i]
-        values[target] -= odds
-        for i in range(len(bias)):
-            values[i] /= odds
+            values[i] = max(values[i] - top, np.float32(-30))
+
+
+@kernel
+def _softmax_error(odds: np.ndarray, targets: np.ndarray, total: np.ndarray) -> None:
+    """Turn odds into the gradient of the log loss, in place, and sum that in `total`."""
+    total[:] = 0
+    for row, target in enumerate(targets):
+        values, whole = odds[row], np.float32(0)
+        for i in range(len(total)):
+            whole += values[i]
+        values[target] -= whole
+        for i in range(len(total)):
+            values[i] /= whole
             total[i] += values[i]
 
 

@@ -18,6 +18,7 @@ from streamsig.training.config import Config
 
 UNSURE = -1
 """The target of a step that teaches nothing."""
+FEW_TAKES = 15
 INSTANT_SECONDS = 0.45
 """A briefer span of a recorded stream marks an instant, at its middle."""
 
@@ -57,6 +58,11 @@ class Task:
     def has_recorded_actions(self) -> bool:
         """Whether some actions come with what really went before and after them."""
         return any(stream.spans for stream in self.streams)
+
+    @property
+    def spare_takes(self) -> int:
+        """Those beyond `FEW_TAKES` a label. They bring the variety that training must otherwise make up."""
+        return max(len(self.takes) - FEW_TAKES * len(self.labels), 0)
 
     @property
     def subjects(self) -> int:

@@ -28,6 +28,7 @@ CHUNK = 16
 UPDATES, USUAL_ROWS, MOST_WEALTH = 900, 30_000, 2.5
 """Recorded streams that give more rows get more updates, up to this many times."""
 FEWEST_NETWORKS = 3
+"""One less does as well where there are many takes."""
 NOISE_ON_RECORDED = 0.75
 """Recorded streams bring their own variety, and noise blurs when their actions begin."""
 
@@ -56,7 +57,8 @@ def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     targets = np.concatenate([part[rows] for part, rows in zip(staged, taught, strict=True)])
     folds = np.repeat([episode.fold for episode in episodes], list(map(len, taught)))
     lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
-    lessons += [targets] * max(1, FEWEST_NETWORKS - len(tried))
+    thrifty = task.spare_takes > 0 and task.config.rehearsal.effort <= 1
+    lessons += [targets] * max(1, FEWEST_NETWORKS - thrifty - len(tried))
     wealth = np.clip(len(inputs) / USUAL_ROWS, 1, MOST_WEALTH) if task.has_recorded_actions else 1
     updates = round(UPDATES * task.config.rehearsal.effort * wealth)
     settings = task.config.fused

@@ -145,7 +145,7 @@ def _performances(task: Task, takes: list[Take], rng: np.random.Generator) -> li
     """The takes in random order, repeated so that every label is performed about equally often."""
     labels = sorted({take.label for take in takes})
     usual = np.clip(PERFORMANCES_PER_LABEL * len(labels), *PERFORMANCES)
-    wanted = np.clip(len(takes), usual, MOST_PERFORMANCES)
+    wanted = np.clip(len(takes), max(usual - task.spare_takes, PERFORMANCES[0]), MOST_PERFORMANCES)
     chosen = []
     for label in labels:
         mine = [take for take in takes if take.label == label]

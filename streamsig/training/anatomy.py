@@ -134,7 +134,8 @@ def _bones(layout: Layout, persons: np.ndarray) -> np.ndarray:
     for a, b in layout.bones:
         known[a, b] = True
     if connected_components(known, directed=False)[0] > 1:
-        few = persons[:: max(1, len(persons) * len(layout) ** 2 // 400_000)]
+        budget = min(max(400 * known.size, 400_000), 4_000_000)  # distances: of 400 frames, if they fit
+        few = persons[:: max(1, len(persons) * known.size // budget)]
         distances = np.linalg.norm(few[:, :, None] - few[:, None], axis=3)
         cost = (
             np.nan_to_num(np.nanstd(distances, axis=0) + 0.1 * np.nanmean(distances, axis=0), nan=1e3) + 1e-3

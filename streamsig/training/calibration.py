@@ -18,6 +18,7 @@ SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
 """Nothing else starts for this share of an action's usual length, or this many seconds."""
 HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
 """On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
+EVIDENCE_SHARE = 0.5
 TIMED_START, TIMED_HOLD, TIMED_END = 0.35, 0.065, 0.1
 """On takes, for labels whose scores have done the waiting. Those dip between cycles."""
 SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
@@ -75,6 +76,8 @@ def calibrate(task: Task, episodes: Sequence[Episode], fit: StreamFit) -> Decode
         holds = [share * settings.hold for share in HOLD_SHARES]
         merits = np.array([_merit(trial, replace(settings, hold=hold))[0] for hold in holds])
         settings = replace(settings, hold=holds[np.argmax(merits >= merits.max() - TOLERANCE)])
+    if not task.has_recorded_actions:
+        settings = replace(settings, hold=np.where(timed, settings.hold, _within_reach(trial, settings)))
     settings = _merit(trial, settings)[1]
     return replace(settings, reliability=_reliability(trial, settings))
 
@@ -86,6 +89,17 @@ def _holds(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
         np.quantile(runs[runs[:, 0] == label, 1].tolist() or [0], 0.3) for label in range(len(task.labels))
     ]
     return np.clip(0.75 * np.array(brief), HOLD_RANGE[0] * task.body.rate, HOLD_RANGE[1] * task.body.rate)
+
+
+def _within_reach(trial: _Trial, settings: DecoderSettings) -> np.ndarray:
+    """The holds, lowered for a label whose usual performance hardly gives that much evidence."""
+    gains = ((trial.scores - settings.start) / (1 - settings.start)).clip(0).cumsum(axis=0)
+    first, last = trial.starts.astype(int), (trial.ends + SLACK * trial.rate).astype(int)
+    evidence = gains[last, trial.labels] - gains[first, trial.labels]
+    usual = [
+        np.median(evidence[trial.labels == label].tolist() or [np.inf]) for label in range(len(settings.hold))
+    ]
+    return np.minimum(settings.hold, np.maximum(EVIDENCE_SHARE * np.array(usual), HOLD_RANGE[0] * trial.rate))
 
 
 def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:

@@ -16,7 +16,7 @@ from streamsig.cli.info_text import print_description
 from streamsig.cli.options import json_option, print_json, read_options
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
-from streamsig.recognition.model_file import FORMAT, STARTER, load
+from streamsig.recognition.model_file import STARTER, load, stored_format
 from streamsig.training.datasets.health import describe_dataset, describe_recording
 from streamsig.training.datasets.loading import nothing_usable, report_skipped, survey_dataset
 
@@ -62,7 +62,7 @@ def _describe_model(path: Path) -> dict[str, Any]:
     return {
         "kind": "model",
         "path": str(path),
-        "format": FORMAT,
+        "format": stored_format(path),
         "bytes": path.stat().st_size,
         "method": model.method,
         "labels": list(model.labels),

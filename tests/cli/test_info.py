@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from PIL import Image
 
 from tests.capture import samples
@@ -15,6 +17,11 @@ def test_a_model(performer_model, performer_model_path):
         list(performer_model.labels),
     )
     assert ", ".join(performer_model.labels[:2]) in run("info", performer_model_path).out
+
+
+def test_a_model_s_format_is_that_of_its_file():
+    paths = [Path(__file__).parents[1] / f"recognition/golden/{name}.ssm" for name in ("fused", "fused-2")]
+    assert [run("info", path, "--json").messages[0]["format"] for path in paths] == [1, 2]
 
 
 def test_a_recording_and_its_picture(tmp_path):

@@ -74,7 +74,8 @@ def _embed(
     return points
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+# Compiled apart, it would round one way in the process that compiles and another when read from the cache.
+@njit(inline="always")
 def _quantise(features: np.ndarray, mean: np.ndarray, scale: np.ndarray, whole: np.ndarray) -> np.float32:
     """Write the standardised features to `whole`, times the factor that is returned."""
     squares = np.float32(1e-20)

@@ -59,7 +59,7 @@ CONFIG = Config().changed(
     body={"joints": CORE_JOINTS, "mirror": "always"},
     rehearsal={"effort": 3, "near_misses": 0.15},
     fused={
-        "families": ("moments", "signatures", "glds"),
+        "families": ("moments", "signatures", "glds"),  # motifs would double the file's size
         "atoms": 40,
         "clip_size": 64,
         "stream_size": 160,

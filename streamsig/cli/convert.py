@@ -6,17 +6,17 @@ import click
 
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
-from streamsig.cli.options import json_option, print_json, read_options
+from streamsig.cli.options import PATH, json_option, print_json, read_options
 from streamsig.training.datasets.conversion import convert
 
 
 @click.command("convert")
-@click.argument("path", metavar="IN", type=click.Path(path_type=Path))
+@click.argument("path", metavar="IN", type=PATH)
 @click.option(
     "-o",
     "--output",
     required=True,
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="A CSV file; for a data set, a folder.",
 )
 @click.option("--force", is_flag=True, help="Replace files that exist.")

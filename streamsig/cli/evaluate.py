@@ -10,6 +10,7 @@ import click
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.options import (
+    PATH,
     json_option,
     looking_for,
     print_json,
@@ -37,8 +38,8 @@ MAX_FOLDS_SHOWN = 20
 
 
 @click.command("evaluate")
-@click.argument("path", metavar="DATASET", type=click.Path(path_type=Path))
-@click.option("--model", "model_path", type=click.Path(path_type=Path), help="Score this trained model.")
+@click.argument("path", metavar="DATASET", type=PATH)
+@click.option("--model", "model_path", type=PATH, help="Score this trained model.")
 @click.option("--protocol", "protocol_name", metavar="NAME", help="How to split into training and test.")
 @click.option("--list-protocols", is_flag=True, help="Show the protocols for DATASET, and stop.")
 @click.option("--folds", type=click.IntRange(2), help=f"The number of folds.  [default: {DEFAULT_FOLDS}]")

@@ -6,19 +6,19 @@ from typing import Any
 import click
 
 from streamsig.capture.names import printable
-from streamsig.cli.options import json_option, print_json
+from streamsig.cli.options import PATH, json_option, print_json
 from streamsig.errors import StreamsigError, suggestion
 from streamsig.recognition.model_file import load
 from streamsig.training.explain.ranking import Explanation, explain, point_names
 
 
 @click.command("explain")
-@click.argument("model_path", metavar="[MODEL]", required=False, type=click.Path(path_type=Path))
+@click.argument("model_path", metavar="[MODEL]", required=False, type=PATH)
 @click.option("--label", "labels", multiple=True, help="Only this label; may be repeated.")
 @click.option(
     "--top", type=click.IntRange(1, 20), default=3, show_default=True, help="How many of each kind."
 )
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="Draw it: a .png, .svg or .pdf file.")
+@click.option("-o", "--output", type=PATH, help="Draw it: a .png, .svg or .pdf file.")
 @json_option
 def command(
     model_path: Path | None, labels: tuple[str, ...], top: int, output: Path | None, as_json: bool

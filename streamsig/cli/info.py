@@ -13,7 +13,7 @@ from streamsig.capture.files import format_of
 from streamsig.capture.formats import recognize_format
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.info_text import print_description
-from streamsig.cli.options import json_option, print_json, read_options
+from streamsig.cli.options import PATH, json_option, print_json, read_options
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
 from streamsig.recognition.model_file import STARTER, load, stored_format
@@ -24,8 +24,8 @@ log = logging.getLogger("streamsig")
 
 
 @click.command("info")
-@click.argument("path", type=click.Path(path_type=Path), required=False)
-@click.option("--picture", type=click.Path(path_type=Path), help="Draw the recording into a PNG, SVG or PDF.")
+@click.argument("path", type=PATH, required=False)
+@click.option("--picture", type=PATH, help="Draw the recording into a PNG, SVG or PDF.")
 @click.option(
     "--of", "wanted", metavar="NAME", help="In a data set: the recording to draw, by part of its name."
 )

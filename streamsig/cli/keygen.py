@@ -5,10 +5,11 @@ from pathlib import Path
 import click
 
 from streamsig.capture.network.keys import generate
+from streamsig.cli.options import PATH
 
 
 @click.command()
-@click.argument("names", metavar="[NAME]...", nargs=-1, type=click.Path(path_type=Path))
+@click.argument("names", metavar="[NAME]...", nargs=-1, type=PATH)
 def command(names: tuple[Path, ...]) -> None:
     """Make keys for feeds and predictions that cross a network.
 

@@ -14,7 +14,7 @@ from streamsig.capture.network.endpoints import POSES
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.sources import open_source
 from streamsig.cli.checks import check_model_output
-from streamsig.cli.options import read_options
+from streamsig.cli.options import POSITIVE, read_options
 from streamsig.errors import StreamsigError
 from streamsig.live.teaching.folder import TakeFolder, parse_labels
 from streamsig.live.teaching.keyboard import is_attended
@@ -48,9 +48,7 @@ _SOURCE_OPTIONS = (
 @click.option("--subject", help="Who performs. Their takes go into a folder of this name.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False), help="Train this model afterwards, unasked.")
 @click.option("--no-window", is_flag=True, help="Prompt in the terminal only.")
-@click.option(
-    "--speed", type=click.FloatRange(0, min_open=True), default=1.0, help="Times a file's own pace."
-)
+@click.option("--speed", type=POSITIVE, default=1.0, help="Times a file's own pace.")
 @click.option("--stream", "streams", metavar="NAME", multiple=True, help="Which of a feed's streams.")
 @click.option("--bind", is_flag=True, help="Bind the feed, for its sender to connect to.")
 @click.option("--key", help="Your secret key, for a feed.")

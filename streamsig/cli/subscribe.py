@@ -1,12 +1,11 @@
 """`streamsig subscribe`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
 
 from streamsig.capture.network.endpoints import PREDICTIONS
-from streamsig.cli.options import json_option, states_option
+from streamsig.cli.options import PATH, POSITIVE, json_option, states_option
 from streamsig.live.interruption import on_interruption
 from streamsig.live.printing import print_message
 from streamsig.live.subscriber import Subscription
@@ -23,9 +22,9 @@ EXIT_SECONDS = 0.8
 @json_option
 @states_option
 @click.option("--stats", is_flag=True, help="Print frame rate, lag and drops too, once a second.")
-@click.option("--seconds", type=click.FloatRange(0, min_open=True), help="Stop after this long.")
-@click.option("--key", type=click.Path(path_type=Path), help="Your secret key, from `streamsig keygen`.")
-@click.option("--server-key", type=click.Path(path_type=Path), help="The publisher's public key.")
+@click.option("--seconds", type=POSITIVE, help="Stop after this long.")
+@click.option("--key", type=PATH, help="Your secret key, from `streamsig keygen`.")
+@click.option("--server-key", type=PATH, help="The publisher's public key.")
 def command(endpoints: tuple[str, ...], as_json: bool, **settings: Any) -> None:
     """Print the predictions that `live` or `demo` publishes.
 

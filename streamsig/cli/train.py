@@ -9,7 +9,7 @@ import click
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_model_output
-from streamsig.cli.options import json_option, looking_for, print_json, read_options, training_options
+from streamsig.cli.options import PATH, json_option, looking_for, print_json, read_options, training_options
 from streamsig.compiling import announce_compiling, quick_kernel_loading
 from streamsig.recognition.model_file import save
 from streamsig.training.advice import advice
@@ -23,7 +23,7 @@ log = logging.getLogger("streamsig")
 
 
 @click.command("train")
-@click.argument("paths", metavar="DATASET...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("paths", metavar="DATASET...", nargs=-1, required=True, type=PATH)
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path, dir_okay=False), help="The model."
 )

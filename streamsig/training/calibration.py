@@ -19,6 +19,7 @@ SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
 HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
 """On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
 EVIDENCE_SHARE = 0.5
+"""On takes, a label needs at most this share of the evidence that its usual performance gives."""
 TIMED_START, TIMED_HOLD, TIMED_END = 0.35, 0.065, 0.1
 """On takes, for labels whose scores have done the waiting. Those dip between cycles."""
 SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)

@@ -52,15 +52,22 @@ def with_odds(timing: Timing, stages: np.ndarray, targets: np.ndarray) -> Timing
 
 def staged_targets(task: Task, timing: Timing | None, episode: Episode) -> np.ndarray:
     """An episode's targets, with each of the timed labels' build-ups as a class after `none`."""
-    targets = episode.targets.copy()
     if timing is None:
-        return targets
+        return episode.targets
     build_ups = {label: len(task.labels) + 1 + index for index, label in enumerate(timing.labels.tolist())}
-    if not task.has_recorded_actions:
-        for label, first, due in _waits(task, episode):
-            if label in build_ups:
-                targets[due - round(BUILD_UP_SHARE * (due - first)) : due] = build_ups[label]
-        return targets
+    return (_staged_instants if task.has_recorded_actions else _staged_takes)(task, episode, build_ups)
+
+
+def _staged_takes(task: Task, episode: Episode, build_ups: dict[int, int]) -> np.ndarray:
+    targets = episode.targets.copy()
+    for label, first, due in _waits(task, episode):
+        if label in build_ups:
+            targets[due - round(BUILD_UP_SHARE * (due - first)) : due] = build_ups[label]
+    return targets
+
+
+def _staged_instants(task: Task, episode: Episode, build_ups: dict[int, int]) -> np.ndarray:
+    targets = episode.targets.copy()
     rate, none, free_from = task.body.rate, len(task.labels), 0
     reach = max(round(REACH * rate), 1)
     for label, run in groupby(range(len(targets)), episode.targets.__getitem__):

@@ -11,6 +11,7 @@ from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.options import (
     PATH,
+    Number,
     json_option,
     looking_for,
     print_json,
@@ -45,10 +46,10 @@ MAX_FOLDS_SHOWN = 20
 @click.option("--folds", type=click.IntRange(2), help=f"The number of folds.  [default: {DEFAULT_FOLDS}]")
 @click.option("--group-by", metavar="TAG", help="What grouped-folds keeps whole.  [default: subject]")
 @click.option("--clips", is_flag=True, help="Score the labelled spans of streams as trimmed clips.")
-@click.option("--iou", type=click.FloatRange(0.001, 1), help="The overlap that makes an event a hit.")
+@click.option("--iou", type=Number(0.001, 1), help="The overlap that makes an event a hit.")
 @click.option(
     "--within",
-    type=click.FloatRange(0.001),
+    type=Number(0.001),
     metavar="SECONDS",
     help="Instead: a hit's start message comes this near the middle of the true event.",
 )

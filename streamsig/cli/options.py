@@ -2,6 +2,7 @@
 
 import functools
 import json
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,9 +12,19 @@ import click
 
 from streamsig.capture.options import ReadOptions
 
+
+class Number(click.FloatRange):
+    """NaN passes every comparison with a bound, so it is refused by name."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        if math.isnan(number := super().convert(value, param, ctx)):
+            self.fail(f"{value!r} is not a number.", param, ctx)
+        return number
+
+
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
-POSITIVE = click.FloatRange(0, min_open=True)
+POSITIVE = Number(0, min_open=True)
 
 model_option = click.option(
     "--model",
@@ -25,7 +36,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 states_option = click.option("--states", is_flag=True, help="Print `state` messages too.")
 sensitivity_option = click.option(
     "--sensitivity",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     default=0.5,
     show_default=True,
     help="Higher misses fewer actions; lower raises fewer false events.",
@@ -53,9 +64,7 @@ def read_options(command: Command) -> Command:
         click.option(
             "--layout", help="The skeleton, such as kinect20 or coco17, where joints have no names."
         ),
-        click.option(
-            "--fps", type=click.FloatRange(0.01, 10_000), help="Frames a second, where there are no times."
-        ),
+        click.option("--fps", type=Number(0.01, 10_000), help="Frames a second, where there are no times."),
         click.option("--axes", help="The input's axes, where they are not ours; see docs/formats.md."),
         click.option("--mirror", is_flag=True, help="The picture was mirrored."),
         click.option(

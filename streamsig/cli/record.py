@@ -14,7 +14,7 @@ from streamsig.capture.network.endpoints import POSES
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.sources import open_source
 from streamsig.cli.checks import check_model_output
-from streamsig.cli.options import POSITIVE, read_options
+from streamsig.cli.options import POSITIVE, Number, read_options
 from streamsig.errors import StreamsigError
 from streamsig.live.teaching.folder import TakeFolder, parse_labels
 from streamsig.live.teaching.keyboard import is_attended
@@ -36,15 +36,9 @@ _SOURCE_OPTIONS = (
 @click.option("--labels", required=True, metavar="A,B,C", help="The actions to record.")
 @click.option("--source", default="webcam", show_default=True, help="A camera, video, recording or feed.")
 @click.option("--takes", type=click.IntRange(1, 1000), default=3, show_default=True, help="For each label.")
-@click.option(
-    "--seconds", type=click.FloatRange(0.2, MAX_SECONDS), default=3.0, show_default=True, help="Of a take."
-)
-@click.option(
-    "--countdown", type=click.FloatRange(0, 60), default=3.0, show_default=True, help="Before a take."
-)
-@click.option(
-    "--rest", type=click.FloatRange(0, MAX_SECONDS), default=8.0, show_default=True, help="Of the rest take."
-)
+@click.option("--seconds", type=Number(0.2, MAX_SECONDS), default=3.0, show_default=True, help="Of a take.")
+@click.option("--countdown", type=Number(0, 60), default=3.0, show_default=True, help="Before a take.")
+@click.option("--rest", type=Number(0, MAX_SECONDS), default=8.0, show_default=True, help="Of the rest take.")
 @click.option("--subject", help="Who performs. Their takes go into a folder of this name.")
 @click.option("-o", "--output", type=click.Path(dir_okay=False), help="Train this model afterwards, unasked.")
 @click.option("--no-window", is_flag=True, help="Prompt in the terminal only.")

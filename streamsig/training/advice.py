@@ -10,9 +10,8 @@ def advice(model: Model) -> list[str]:
     """How well the labels are told apart, and what would make the model better."""
     facts, lines = model.trained_on, []
     if "held_out_accuracy" in facts and len(model.labels) > 1:
-        lines.append(
-            f"Examples left out of training were labelled right {facts['held_out_accuracy']:.0%} of the time."
-        )
+        percent = int(round(100 * facts["held_out_accuracy"], 2))  # down, so that 100% means no mistake
+        lines.append(f"Examples left out of training were labelled right {percent}% of the time.")
         confusions = facts["confused"][:MOST_CONFUSIONS]
         lines += [
             f"  {truth} was confused with {given}: {times} of {facts['examples'][truth]}"

@@ -114,6 +114,7 @@ def test_labels_stay_text_in_the_report_and_the_terminal(tmp_path, performer_mod
         (["--model", "a.ssm", "--config", "psf"], "one or the other"),
         (["--protocol", "leave-one-subjet-out"], "Did you mean 'leave-one-subject-out'"),
         (["--iou", "0.5", "--within", "1"], "only one of"),
+        (["--iou", "nan"], "'nan' is not a number"),
         (["--report", "no/such/folder.html"], "a folder that exists"),
         (["--report", "model.ssm"], ".html"),
     ],

@@ -17,8 +17,8 @@ from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
 from streamsig.recognition.model import Model
 
-FORMAT = 2
-"""Format 1 lacks the `motifs` and `timing` of fused read-outs, which are optional."""
+FORMAT = 3
+"""Fused read-outs gained optional fields: `motifs` and `timing` in format 2, the timing's `restart` in 3."""
 METHODS = ("fused", "psf", "glds")
 STARTER = Path(__file__).with_name("starter.ssm")
 MAX_BYTES = 4 << 30

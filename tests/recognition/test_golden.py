@@ -1,7 +1,7 @@
 """Stored models must give the same results in every later release. Never regenerate the files.
 
 Each was trained on the synthetic performer's wave, clap and punch; `expected*.json` hold what they gave then.
-`fused-2` is of format 2, and the others of format 1.
+A number after the name is the format; the others are of format 1.
 """
 
 import json
@@ -21,7 +21,7 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2"])
+@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2", "fused-3"])
 def test_a_stored_model_gives_its_events_and_clip_scores(method):
     model, stream = streamsig.load(GOLDEN / f"{method}.ssm"), read_recording(GOLDEN / "stream.csv")
     recognizer = streamsig.Recognizer(model)

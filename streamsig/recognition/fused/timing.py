@@ -11,7 +11,7 @@ from numba import njit
 
 from streamsig.arrays import require, require_array, require_indices
 
-_TRUST, _SCORE, _WAITED = range(3)
+_TRUST, _SCORE, _WAITED, _DONE = range(4)
 
 
 class Timing(msgspec.Struct, frozen=True, eq=False):
@@ -28,6 +28,8 @@ class Timing(msgspec.Struct, frozen=True, eq=False):
     each label: the share of that which a step keeps, and what the build-up and the action add to it."""
     latch: float
     """The share of a score that a step keeps if the action looks like its own build-up again."""
+    restart: float = 1.0
+    """Once the action was seen, a build-up with more than this share of both stages begins the next one."""
 
     def check(self, labels: int) -> None:
         require_indices(self.labels, "timing", labels, None)
@@ -35,14 +37,15 @@ class Timing(msgspec.Struct, frozen=True, eq=False):
         require_array(self.trust, "timing", len(self.labels), 3)
         require(all(part.dtype == float and (part >= 0).all() for part in (self.odds, self.trust)), "timing")
         require(0 < self.sharpness <= 10 and 0 < self.patience < 1 << 31 and 0 <= self.latch <= 1, "timing")
+        require(0.5 <= self.restart <= 1, "timing")
 
     def memory(self, slots: int) -> np.ndarray:
         """What is carried from step to step, for each slot. It starts at zero."""
-        return np.zeros((slots, len(self.labels), 3))
+        return np.zeros((slots, len(self.labels), 4))
 
     def __call__(self, stages: np.ndarray, slots: np.ndarray, memory: np.ndarray) -> np.ndarray:
         """(n, classes) probabilities, taken in order -> (n, labels + 1)."""
-        settings = self.labels, self.odds, self.sharpness, self.patience, self.trust, self.latch
+        settings = self.labels, self.odds, self.sharpness, self.patience, self.trust, self.latch, self.restart
         return _scores(stages, slots, memory, *settings)
 
     def of_episode(self, stages: np.ndarray) -> np.ndarray:
@@ -61,6 +64,7 @@ def _scores(
     patience: int,
     trust: np.ndarray,
     latch: float,
+    restart: float,
 ) -> np.ndarray:
     classes = stages.shape[1] - len(labels)
     scores = stages[:, :classes].copy()
@@ -75,8 +79,12 @@ def _scores(
             kept, build_up_gain, action_gain = trust[index]
             state[_TRUST] = min(kept * state[_TRUST] + build_up_gain * build_up + action_gain * action, 1.0)
             state[_WAITED] = state[_WAITED] + 1 if either > 0.5 else 0
+            if state[_DONE] and build_up > restart * max(either, 0.5):
+                state[_WAITED] = state[_SCORE] = state[_DONE] = 0
             early = 0.0 if state[_WAITED] >= patience else odds[index] * build_up / action
             due = 1 / (1 + early**sharpness)
             scores[row, label] = state[_SCORE] = either * max(state[_TRUST] * due, latch * state[_SCORE])
+            if state[_SCORE] > 0.5 and action > build_up:
+                state[_DONE] = 1
             scores[row, -1] += max(either - state[_SCORE], 0.0)
     return scores

@@ -43,6 +43,17 @@ def test_an_action_that_goes_on_is_due_although_it_looks_like_its_build_up():
     assert scores[24:].min() > 0.9
 
 
+def test_a_clear_build_up_after_the_action_begins_the_next_one():
+    def rises(timing, build_up):
+        cycle = np.concatenate([stages([build_up] * 8, 0.98 - build_up), stages(0, [0.98] * 8)])
+        high = timing.of_episode(np.tile(cycle, (5, 1)))[:, 0] > 0.1
+        return np.sum(high[1:] & ~high[:-1])
+
+    restarting = replace(TIMING, restart=0.9)
+    assert rises(restarting, 0.95) == 5
+    assert rises(restarting, 0.8) == rises(TIMING, 0.95) == 1
+
+
 def test_slots_are_independent_and_a_nan_is_forgotten():
     first, second = performance(0.9), performance(0.9)[::-1]
     memory, both = TIMING.memory(3), np.stack([first, second], axis=1)
@@ -53,7 +64,7 @@ def test_slots_are_independent_and_a_nan_is_forgotten():
 
 
 @pytest.mark.parametrize(
-    "change", [{"labels": np.array([2])}, {"odds": np.ones(2)}, {"trust": np.ones((1, 2))}]
+    "change", [{"labels": np.array([2])}, {"odds": np.ones(2)}, {"trust": np.ones((1, 2))}, {"restart": 0.1}]
 )
 def test_values_that_do_not_fit_are_refused(change):
     TIMING.check(2)

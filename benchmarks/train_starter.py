@@ -52,7 +52,7 @@ SOURCES = {
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
 CYCLIC, CYCLIC_ODDS, RELEASE = ("wave", "clap", "punch"), 0.5, 7
-"""Each cycle of these looks like a beginning, so the starter waits less and bridges longer lulls."""
+"""Each cycle of these looks like a beginning, so the starter waits less, never restarts and bridges lulls."""
 MOST_OF_A_KIND = 60
 TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
@@ -121,10 +121,14 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
 
 
 def _finished(variant: Variant, labels: tuple[str, ...]) -> Variant:
-    timing = variant.stream.timing
+    timing = with_fields(variant.stream.timing, restart=1.0)
     timing.odds[[labels[label] in CYCLIC for label in timing.labels]] = CYCLIC_ODDS
     body = with_fields(variant.body, trained_layout="kinect20")
-    return with_fields(variant, body=body, decoder=with_fields(variant.decoder, release=RELEASE))
+    stream, decoder = (
+        with_fields(variant.stream, timing=timing),
+        with_fields(variant.decoder, release=RELEASE),
+    )
+    return with_fields(variant, body=body, stream=stream, decoder=decoder)
 
 
 def main() -> None:

@@ -68,6 +68,11 @@ class Task:
     def subjects(self) -> int:
         return len({clip.subject for clip in self.clips} - {None})
 
+    @property
+    def is_lesson(self) -> bool:
+        """A few takes by one or two people. Those are far more alike than the performances of many."""
+        return self.subjects < 3 and not self.spare_takes and not self.has_recorded_actions
+
     def with_mirror_images(self) -> tuple[list[Recording], np.ndarray, np.ndarray]:
         """The clips and then their mirror images, with targets and each one's index in `clips`."""
         sources = np.flatnonzero(self.twins[self.targets] >= 0)
@@ -89,6 +94,8 @@ class Episode:
     fold: int
     judged: bool
     """Whether the decoder is calibrated on it. Altered copies of a recorded stream only teach."""
+    progress: np.ndarray | None = None
+    """(steps,) of a spliced episode: how far a take that moves has come. It counts from 1; 0 is no take."""
 
 
 @dataclass(frozen=True, eq=False)

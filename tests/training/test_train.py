@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from msgspec.structs import replace as with_fields
 
 from streamsig import StreamsigError
 from streamsig.capture.performer import Cue, perform, take
@@ -31,6 +32,25 @@ def test_a_single_label_trains_and_stays_silent_otherwise():
     model = train(takes(["clap"]), QUICK)
     assert labels(model, perform([1.0, "wave", 1.5, "clap", 1.5, "kick", 5.0], 7)) == ["clap"]
     assert "only one label" in " ".join(advice(model))
+
+
+def test_advice_claims_100_percent_only_without_a_mistake(performer_model):
+    def claim(accuracy):
+        facts = performer_model.trained_on | {"held_out_accuracy": accuracy}
+        return advice(with_fields(performer_model, trained_on=facts))[0]
+
+    assert [claim(accuracy).split()[-4] for accuracy in (0.29, 0.9975, 1.0)] == ["29%", "99%", "100%"]
+
+
+def test_quick_repetitions_without_a_pause_are_an_event_each():
+    model = train(takes(["wave", "kick", "punch"]), Config())
+    assert labels(model, faster(perform([1.0, *["punch"] * 8, 1.5], 7), 1.25)) == ["punch"] * 8
+    assert labels(model, perform([1.0, Cue("wave", seconds=20), 1.0], 7)) == ["wave"]
+
+
+def test_sitting_down_and_standing_up_at_once_are_both_announced():
+    script = ["sit_down", "stand_up"] * 3
+    assert labels(train(takes(script[:2]), QUICK), perform([1.0, *script, 1.5], 7)) == script
 
 
 def test_stillness_around_a_take_is_not_part_of_the_action():

@@ -1,6 +1,6 @@
 """Teaching the build-up of an action as a class of its own, where the moment of the event matters."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -11,16 +11,19 @@ from streamsig.training.task import INSTANT_SECONDS, Episode, Task
 
 REACH = 0.33
 """Seconds. This long before an instant is its build-up, and as long after it the action."""
-BUILD_UP_SHARE = 0.55
-"""Of the time until a take counts."""
+BUILD_UP_SHARE = 0.6
+"""Of a take's way until it counts."""
 SHORTEST_WAIT = 0.25
 """Seconds. What counts sooner, as a held pose does, has no build-up."""
 LONGEST_WAIT = 1.2
 TRUST_MEMORY, TRUST_GAINS = 1.1, (2.7, 1.3)
 """In units of a label's wait: how long trust lasts, and what its build-up and its action add."""
+LESSON_TRUST = 0.7
+"""The share of those gains in a lesson, whose teacher's own performances score high."""
 ODDS_RANGE, ODDS_MARGIN, SHARPNESS = (1.0, 3.0), 4.0, 6.0
 PATIENCE_SECONDS, NEVER = 1.7, 1 << 30
 LATCH_SECONDS = 0.3
+RESTART = 0.9
 
 
 def choose_timing(task: Task, episodes: Sequence[Episode]) -> Timing | None:
@@ -30,13 +33,15 @@ def choose_timing(task: Task, episodes: Sequence[Episode]) -> Timing | None:
     if not len(labels := np.flatnonzero(waits > SHORTEST_WAIT)):
         return None
     steps = np.minimum(waits[labels, None], LONGEST_WAIT) * rate
+    gains = np.multiply(TRUST_GAINS, LESSON_TRUST if task.is_lesson else 1)
     return Timing(
         labels=labels,
         odds=np.ones(len(labels)),
         sharpness=SHARPNESS,
         patience=NEVER if recorded else round(PATIENCE_SECONDS * rate),
-        trust=np.hstack([np.exp(-1 / (TRUST_MEMORY * steps)), np.minimum(TRUST_GAINS / steps, 1)]),
+        trust=np.hstack([np.exp(-1 / (TRUST_MEMORY * steps)), np.minimum(gains / steps, 1)]),
         latch=0.0 if recorded else float(np.exp(-1 / (LATCH_SECONDS * rate))),
+        restart=1.0 if recorded else RESTART,
     )
 
 
@@ -59,10 +64,12 @@ def staged_targets(task: Task, timing: Timing | None, episode: Episode) -> np.nd
 
 
 def _staged_takes(task: Task, episode: Episode, build_ups: dict[int, int]) -> np.ndarray:
-    targets = episode.targets.copy()
-    for label, first, due in _waits(task, episode):
-        if label in build_ups:
-            targets[due - round(BUILD_UP_SHARE * (due - first)) : due] = build_ups[label]
+    """By the place in the take rather than by the clock, so that the same motion is always the same stage."""
+    targets, progress = episode.targets.copy(), episode.progress
+    for label, steps in _performances(task, episode):
+        if label in build_ups and progress is not None and progress[steps].any():
+            stages = np.array([len(task.labels), build_ups[label], label])
+            targets[steps] = stages[np.digitize(progress[steps], (1 - BUILD_UP_SHARE, 1))]
     return targets
 
 
@@ -95,17 +102,14 @@ def _marks_instants(task: Task) -> np.ndarray:
 def _usual_waits(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
     """(labels,) the median seconds until a take counts."""
     waits: list[list[int]] = [[] for _ in task.labels]
-    for label, first, due in (wait for episode in episodes for wait in _waits(task, episode)):
-        waits[label].append(due - first)
+    for episode in episodes:
+        for label, steps in _performances(task, episode):
+            waits[label] += np.flatnonzero(episode.targets[steps] == label)[:1].tolist()
     return np.array([np.median(steps or [0]) for steps in waits]) / task.body.rate
 
 
-def _waits(task: Task, episode: Episode) -> list[tuple[int, int, int]]:
-    """For each take that is performed: its label, its first step, and the step from which it counts."""
-    waits = []
+def _performances(task: Task, episode: Episode) -> Iterator[tuple[int, slice]]:
+    """The label and the steps of each take that is performed."""
     for span in episode.spans:
-        label = task.labels.index(span.label)
         first, last = (round(time * task.body.rate) for time in (span.start, span.end))
-        if len(counted := np.flatnonzero(episode.targets[first : last + 1] == label)):
-            waits.append((label, first, first + int(counted[0])))
-    return waits
+        yield task.labels.index(span.label), slice(first, last + 1)

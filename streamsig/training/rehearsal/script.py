@@ -7,14 +7,12 @@ import numpy as np
 from streamsig.pose.recording import Span
 from streamsig.training.rehearsal.everyday import Lookalikes
 from streamsig.training.rehearsal.limbs import Limbs
-from streamsig.training.rehearsal.takes import Take
+from streamsig.training.rehearsal.performance import Performance
 from streamsig.training.rehearsal.variation import observed
 from streamsig.training.task import UNSURE, Episode
 
-SURE_SHARE, SURE_SECONDS = 0.58, 1.3
-"""An action counts once this much of it has been seen. Its beginning is also the beginning of others."""
 NONE_SHARE = 0.78
-"""Of that wait, this much is `none` and the rest teaches nothing."""
+"""Of the wait until a take counts, this much is `none` and the rest teaches nothing."""
 SURE_OF_POSE_SECONDS = 0.2
 
 
@@ -39,6 +37,7 @@ class Script:
         self._none, self._rate = len(stage.labels), stage.limbs.body.rate
         self._poses: list[np.ndarray] = []
         self._targets: list[int] = []
+        self._progress: list[float] = []
         self._spans: list[Span] = []
 
     def pause(self, seconds: float, pose: np.ndarray | None = None) -> None:
@@ -52,30 +51,34 @@ class Script:
     def idle(self, poses: np.ndarray) -> None:
         """Add motion that is no action, unless it happens to be one."""
         if poses not in self.stage.actions:
-            self._move_to(poses[0])
-            self._append(poses, self._none)
+            self.pass_through(poses)
 
-    def perform(self, take: Take, poses: np.ndarray, natural_steps: int) -> None:
-        """Add a version of a take that would last `natural_steps` if it were not sustained."""
+    def pass_through(self, poses: np.ndarray) -> None:
+        """Add motion that is no action, however like one it is."""
+        self._move_to(poses[0])
+        self._append(poses, self._none)
+
+    def perform(self, performance: Performance) -> None:
+        take, poses, natural_steps = performance.take, performance.poses, performance.natural_steps
         self._move_to(poses[0], arriving=take.held)
         start = len(self._targets) / self._rate
         self._spans.append(Span(start, start + (len(poses) - 1) / self._rate, self.stage.labels[take.label]))
         targets = np.full(len(poses), take.label)
         if take.held:
             targets[: round(SURE_OF_POSE_SECONDS * self._rate)] = UNSURE
+            self._append(poses, targets)
         else:
-            sure = min(SURE_SHARE * natural_steps, SURE_SECONDS * self._rate)
+            sure = take.wait(self._rate, natural_steps)
             targets[: round(sure)] = UNSURE
             targets[: round(NONE_SHARE * sure)] = self._none
             targets[len(poses) - round(min(0.1 * natural_steps, 0.2 * self._rate)) :] = UNSURE
-        self._append(poses, targets)
+            self._append(poses, targets, performance.reached / take.wait(self._rate))
 
     def episode(self, fold: int, hide: np.ndarray | None = None) -> Episode:
         poses = observed(self.stage.limbs.body, np.concatenate(self._poses), self.stage.rng, hide)
         times = np.arange(len(poses)) / self._rate
-        return Episode(
-            times, poses, np.array(self._targets), tuple(self._spans), fold, judged=bool(self._spans)
-        )
+        targets, progress, spans = np.array(self._targets), np.array(self._progress), tuple(self._spans)
+        return Episode(times, poses, targets, spans, fold, judged=bool(spans), progress=progress)
 
     def _move_to(self, pose: np.ndarray, arriving: bool = False) -> None:
         last = self._poses[-1][-1] if self._poses else pose
@@ -87,6 +90,7 @@ class Script:
                 way, UNSURE if arriving or (distance > 0.3 and way in self.stage.actions) else self._none
             )
 
-    def _append(self, poses: np.ndarray, targets: int | np.ndarray) -> None:
+    def _append(self, poses: np.ndarray, targets: int | np.ndarray, progress: float | np.ndarray = 0) -> None:
         self._poses.append(poses)
         self._targets += np.broadcast_to(targets, len(poses)).tolist()
+        self._progress += np.broadcast_to(progress, len(poses)).tolist()

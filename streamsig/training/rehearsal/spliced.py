@@ -9,9 +9,11 @@ import numpy as np
 from streamsig.training.anatomy import with_arms_down
 from streamsig.training.rehearsal.everyday import Lookalikes, gesticulate, retraced, spoil
 from streamsig.training.rehearsal.limbs import Limbs
+from streamsig.training.rehearsal.performance import performed
 from streamsig.training.rehearsal.script import Script, Stage
 from streamsig.training.rehearsal.takes import Take, cut, native_poses
 from streamsig.training.rehearsal.variation import leg_joints, mirrored, retimed
+from streamsig.training.rehearsal.ways import way_in, way_out, with_openers_marked
 from streamsig.training.task import Episode, Task
 from streamsig.training.workers import chunked
 
@@ -22,6 +24,10 @@ MOST_PERFORMANCES = 900
 PER_EPISODE = 4
 MAX_EXAMPLES = 300
 SEATED_SHARE = 0.25
+REPEATED_SHARE, UNBROKEN_SHARE = 0.4, 0.6
+"""The takes that are performed twice, and of those the ones with no pause in between."""
+BORROWED_SHARE, LENDERS = 0.6, 24
+"""How often a way into or out of a take is looked for, and in how many takes."""
 
 
 def spliced_episodes(
@@ -37,9 +43,10 @@ def spliced_episodes(
         Lookalikes(body, group + [mirrored(body, poses) for poses in group if mirror])
         for group in (examples, held)
     )
-    stage = Stage(
-        task.labels, Limbs(body), actions, held_poses, _resting_poses(task, takes, recorded, rng), rng
-    )
+    resting = _resting_poses(task, takes, recorded, rng)
+    stage = Stage(task.labels, Limbs(body), actions, held_poses, resting, rng)
+    if task.is_lesson:
+        takes = with_openers_marked(takes, np.mean(resting, axis=0), body.rate)
 
     legs = leg_joints(body)
     groups: dict[tuple[int, bool], list[Take]] = defaultdict(list)
@@ -62,7 +69,8 @@ def _scene(stage: Stage, cast: list[Take], takes: list[Take], near_misses: float
     """Each take of the cast, often followed by a near miss or by some other movement."""
     script, rng = Script(stage), stage.rng
     for take in cast:
-        _act(script, take)
+        drawn = (takes[index] for index in rng.integers(len(takes), size=LENDERS))
+        _act(script, take, [other for other in drawn if other.label != take.label and not other.held])
         if rng.random() < near_misses and not take.held:
             miss = spoil(stage.limbs, take.poses, takes[rng.integers(len(takes))].poses, rng)
             if miss not in Lookalikes(stage.limbs.body, [take.poses]):
@@ -73,28 +81,30 @@ def _scene(stage: Stage, cast: list[Take], takes: list[Take], near_misses: float
     return script
 
 
-def _act(script: Script, take: Take) -> None:
-    """One take in another style, now and then sustained, or repeated after a short pause."""
+def _act(script: Script, take: Take, others: list[Take]) -> None:
+    """From rest to a take, once or twice, and back. The ways there and back may come from `others`."""
     limbs, rng, rest = script.stage.limbs, script.stage.rng, script.stage.rest()
-    rate = limbs.body.rate
+    rate, performance = limbs.body.rate, performed(take, limbs, rng)
     pause = rng.uniform(0.1, 0.6) if rng.random() < 0.5 else rng.uniform(0.6, 2)
-    for _ in range(1 + (rng.random() < 0.2)):
-        poses = take.poses
-        if take.loop and (take.held or rng.random() < 0.3):
-            a, b = take.loop
-            cycles = max(1, round(rng.uniform(1, 3) * rate / max(b - a, 1)))
-            poses = np.concatenate([poses[:a], *[poses[a:b]] * (cycles + 1), poses[b:]])
-        share = len(take.poses) / len(poses)
-        poses = retimed(poses, rng, 0.22, 2 * rate)[0]
-        anchor = poses[:1] if rng.random() < 0.5 else poses.mean(axis=0)
-        poses = limbs.restyled(anchor + np.exp(0.13 * rng.normal()) * (poses - anchor), rng, 0.15)
-        script.pause(pause, rest if take.held or rng.random() < 0.5 else poses[0])
-        script.perform(take, poses, round(share * len(poses)))
-        pause = rng.uniform(0.15, 0.5)
+    start, borrows = performance.poses[0], rng.random(2) < BORROWED_SHARE
+    if borrows[0] and not take.held and (way := way_in(start, rest, others, rate, rng)) is not None:
+        script.pause(pause, way[0])
+        script.pass_through(way)
+    else:
+        script.pause(pause, rest if take.held or rng.random() < 0.5 else start)
+    script.perform(performance)
+    if rng.random() < REPEATED_SHARE:
+        performance = performed(take, limbs, rng)
+        if take.held or rng.random() > UNBROKEN_SHARE:
+            script.pause(rng.uniform(0.15, 0.5), rest if take.held or rng.random() < 0.5 else start)
+        script.perform(performance)
     if not take.held and rng.random() < 0.5:
         script.pause(rng.uniform(0.1, 2))
-    if take.arrives and rng.random() < 0.5:
-        script.idle(retraced(poses if share == 1 else take.poses))
+    if borrows[1] and (way := way_out(performance.poses[-1], rest, others, rate, rng)) is not None:
+        script.pause(rng.uniform(0, 1))
+        script.pass_through(way)
+    elif take.arrives and rng.random() < 0.5:
+        script.idle(retraced(take.poses if performance.sustained else performance.poses))
     script.pause(rng.uniform(0.1, 0.6), rest)
 
 

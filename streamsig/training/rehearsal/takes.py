@@ -17,6 +17,10 @@ WOBBLE, MOST_WOBBLE = 0.12, 0.25
 ACTIVE_SHARE = 0.2
 """Of a take's top speed. Slower motion at either end is stillness."""
 ARRIVAL_SECONDS = 0.8
+SURE_SHARE, SURE_SECONDS = 0.58, 1.3
+"""An action counts once this much of it has been seen. Its beginning is also the beginning of others."""
+OPENER_SECONDS, LATEST_SHARE = 0.3, 0.8
+"""One that opens another action waits this much longer, so that the two can part, but within this share."""
 LONGEST_SECONDS = 8
 MAX_STEPS = 9000
 
@@ -33,6 +37,19 @@ class Take:
     """Steps that can be repeated to sustain the action: a cycle of a wave, or a hold."""
     arrives: bool = False
     """It ends in another pose than it began in."""
+    opens_another: bool = False
+    """Its label's motion is also the way into another label's."""
+
+    @property
+    def begins_in_motion(self) -> bool:
+        strides = np.linalg.norm(self.poses[3:, :-1] - self.poses[:-3, :-1], axis=2).max(axis=1)
+        return len(strides) > 2 and bool(strides[:2].max() > 0.25 * strides.max())
+
+    def wait(self, rate: float, steps: int | None = None) -> float:
+        """The steps until its motion counts, in the take itself or in a version of so many `steps`."""
+        steps = steps or len(self.poses)
+        usual = min(SURE_SHARE * steps, SURE_SECONDS * rate)
+        return min(usual + self.opens_another * OPENER_SECONDS * rate, LATEST_SHARE * steps)
 
 
 def native_poses(body: Body, clip: Recording) -> np.ndarray:

@@ -1,7 +1,6 @@
 """`streamsig record`."""
 
 import logging
-import math
 import shlex
 from dataclasses import asdict
 from pathlib import Path
@@ -65,8 +64,6 @@ def command(
     **reading: Any,
 ) -> None:
     """Record prompted takes into the data set FOLDER. What is in it already is kept."""
-    if math.isnan(seconds + countdown + rest):
-        raise StreamsigError("--seconds, --countdown and --rest take numbers of seconds.")
     if "://" not in source and _given("bind", "streams", "server_key"):
         raise StreamsigError(
             f"--bind, --stream and --server-key are for pose feeds. Name one, as in --source {POSES}."

@@ -69,7 +69,8 @@ class Ledger:
 
     def _pair(self, account: _Account, event: Event) -> Iterator[Event]:
         if event.id not in account.open:
-            yield from self._open(account, replace(event, type="start", end=None, reason=None))
+            start = replace(event, type="start", end=None, reason=None, count=None, range=None)
+            yield from self._open(account, start)
         if event.type == "end":
             del account.open[event.id]
             yield event

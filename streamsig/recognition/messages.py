@@ -36,6 +36,10 @@ class Event(Message, frozen=True, kw_only=True):
     start: float
     end: float | None = None
     reason: Reason | None = None
+    count: int | None = None
+    """On an `end`: the label's completed repetitions in the running set."""
+    range: float | None = None
+    """On an `end`: how far the movement went, as a share of what was taught."""
 
 
 class PersonState(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -47,6 +51,10 @@ class PersonState(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True)
     id: int | None
     start: float | None = None
     scores: dict[str, float]
+    progress: dict[str, float] = msgspec.field(default_factory=dict)
+    """By label: how far through the movement the person is, from 0 to 1."""
+    counts: dict[str, int] = msgspec.field(default_factory=dict)
+    """By label: the completed repetitions in the running set."""
 
 
 class State(Message, frozen=True, kw_only=True):

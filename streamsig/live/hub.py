@@ -54,6 +54,7 @@ class Hub:
                 batch.append((stream, delivery))
         results = push_frames([(stream.recognizer, arrival.frame) for stream, arrival in batch])
         for (stream, arrival), events in zip(batch, results, strict=True):
+            self._refused += stream.new_faults()
             yield stream.took(arrival.frame, events, now)
             stream.meter.add(lag := max(self._clock() - arrival.time, 0.0))
             self._meter.add(lag)

@@ -34,6 +34,7 @@ class Stream:
         self._source_time: float | None = None
         self._advanced, self._stated = math.inf, -math.inf
         self._state_seq = count()
+        self._faults = 0
 
     def took(self, frame: Frame, events: Sequence[Event], now: float) -> Update:
         """The recognizer was given this frame."""
@@ -47,6 +48,11 @@ class Stream:
         return Update(
             recognizer.stream, frame, recognizer.persons, events, self._state(now) if news else None
         )
+
+    def new_faults(self) -> int:
+        """How many frames the recognizer has found fault with since the last call."""
+        earlier, self._faults = self._faults, self.recognizer.diagnosis.faults.total()
+        return self._faults - earlier
 
     def tend(self, now: float) -> Update | None:
         """What is to be said although no frame has come."""

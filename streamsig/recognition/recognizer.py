@@ -1,6 +1,5 @@
 """Frames in, events out."""
 
-import logging
 import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations, count
@@ -17,12 +16,10 @@ from streamsig.pose.mapping import joint_map
 from streamsig.pose.tracker import Tracker
 from streamsig.pose.trust import trusted
 from streamsig.recognition.actor import Actor
+from streamsig.recognition.diagnosis import Diagnosis
 from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Event, PersonState, Reason, State
 from streamsig.recognition.model import Model, Variant
-
-log = logging.getLogger("streamsig")
-BREAKS_BEFORE_WARNING = 10
 
 
 class Recognizer:
@@ -59,7 +56,7 @@ class Recognizer:
         self._actors: dict[tuple[int, ...], Actor] = {}
         self._skeleton: tuple[Layout, int] | None = None
         self._variant: Variant = model.variants[0]
-        self._breaks = 0
+        self.diagnosis = Diagnosis()
 
     @property
     def time(self) -> float | None:
@@ -111,17 +108,13 @@ class Recognizer:
         """The events that the frame itself settles, and the actors who now have steps to be scored."""
         self.stepped, earlier = False, self._clock.now
         tick = self._clock.tick(frame.time)
+        self.diagnosis.check_time(self.stream, frame, tick)
         if tick is Tick.SKIP:
             self.persons = [None] * len(frame.points)
             return [], []
         events = []
-        self._breaks = self._breaks + 1 if tick is Tick.BREAK and len(frame.points) else 0
         if tick is Tick.BREAK:
             events += self._dismiss(list(self._actors), "silent", time=max(earlier or 0.0, frame.time))
-        if self._breaks == BREAKS_BEFORE_WARNING:
-            log.warning(
-                "%s: frames are too far apart to recognize anything. Is time in seconds?", self.stream
-            )
         if gone := [
             people for people, actor in self._actors.items() if frame.time - actor.last_seen > MAX_GAP
         ]:
@@ -140,6 +133,7 @@ class Recognizer:
 
         body = self._variant.body
         points = trusted(frame.points, frame.confidence, frame.layout)
+        self.diagnosis.check_axes(self.stream, frame, points, body)
         self.persons = self._tracker.update(frame.time, points, frame.ids)
         points = self._joint_map(points[..., : body.dims])
         rows = {person: row for row, person in enumerate(self.persons) if person is not None}

@@ -144,6 +144,24 @@ def test_a_clock_that_stands_still_for_good_ends_the_event(run):
     assert told(run.play(sensor=WAVING + WAVING[-1:] * 2 * FPS).ends(), "reason") == ["silent"]
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda frame: replace(frame, time=0.0), "time does not move"),
+        (lambda frame: replace(frame, points=frame.points * (-1, -1, 1)), "--axes y-down"),
+    ],
+)
+def test_a_feed_that_can_give_no_event_is_warned_of_within_seconds_and_counted(run, caplog, change, cause):
+    frames = [change(frame) for frame in ROUTINE]
+    run.play(sensor=frames[: 3 * FPS], sound=named(ROUTINE[: 3 * FPS], "other"))
+    (warning,) = caplog.messages
+    assert warning.startswith("cam0: ")
+    assert cause in warning
+    run.play(sensor=frames[3 * FPS :]).ends()
+    assert len(frames) - 3 * FPS < run.stats.refused < len(frames)
+    assert caplog.messages == [warning]
+
+
 def test_a_silent_stream_ends_its_events_keeps_stating_and_is_then_forgotten(run):
     run.play(sensor=WAVING).wait(1.3)
     assert run.updates[-1].events or run.updates[-1].state.people == []

@@ -1,7 +1,8 @@
 """Sources that are read frame by frame: recordings, videos and cameras."""
 
 from collections.abc import Generator, Iterable
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -28,7 +29,7 @@ class Replay:
 
 @dataclass(frozen=True, eq=False)
 class VideoReplay:
-    """A picture that is late is skipped before its pose is looked for."""
+    """A picture that is late is skipped before its pose is looked for. Frames carry the video's labels."""
 
     name: str
     path: Path
@@ -37,9 +38,14 @@ class VideoReplay:
     kind: ClassVar[Kind] = "replay"
 
     def play(self, pacer: Pacer) -> Frames:
+        from streamsig.capture.assembly import to_frames
+        from streamsig.capture.files import read_takes
         from streamsig.capture.video import play_video
 
-        yield from play_video(self.path, self.options, pacer.wanted)
+        take = next(read_takes(self.path, ReadOptions(format="video")))
+        with closing(play_video(self.path, self.options, pacer.wanted)) as frames:
+            for frame in to_frames(replace(take, frames=frames), self.name):
+                yield replace(frame, from_video=True)
 
 
 @dataclass(frozen=True, eq=False)

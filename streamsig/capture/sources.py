@@ -1,6 +1,5 @@
 """From the name of a source to its frames."""
 
-import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,9 @@ from streamsig.capture.network.keys import FileName, Keys
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.pacing import Pacer
 from streamsig.capture.replay import Frames, LiveCamera, Replay, VideoReplay
-from streamsig.capture.video import is_video
+from streamsig.capture.source_kinds import SourceName as SourceName
+from streamsig.capture.source_kinds import refuse_unused, source_kind, source_name
 from streamsig.errors import StreamsigError
-
-SourceName = str | int | os.PathLike[str]
-MAX_CAMERA_DIGITS = 4
 
 
 def open_source(source: SourceName = "webcam", **settings: Any) -> Frames:
@@ -27,6 +24,7 @@ def open_source(source: SourceName = "webcam", **settings: Any) -> Frames:
     A reader who is slow gets the newest frames of a camera or a feed, and every frame of a file.
     `settings` are those of `find_source`. Closing the generator closes the source.
     """
+    refuse_unused(settings, [source_kind(source, settings.get("format"))], people=2)  # as for an interaction
     found = find_source(source, **settings)
     return _listen(found) if isinstance(found, FeedAddress) else found.play(Pacer(found.speed, skip=False))
 
@@ -48,12 +46,13 @@ def find_source(
     `speed` is for files, and may be infinite. `bind`, `streams` and the keys are for feeds. The rest are
     fields of `ReadOptions`, such as `layout`, `fps`, `axes`, `mirror` and `people`.
     """
-    name, options = str(source) if isinstance(source, int) else os.fspath(source), ReadOptions(**described)
-    if "://" in name:
+    name, options = source_name(source), ReadOptions(**described)
+    kind = source_kind(name, options.format)
+    if kind == "pose feed":
         streams = [streams] if isinstance(streams, str) else streams
         keys = Keys.read(key, allow, server_key, insecure)
         return FeedAddress(name, options, keys, bind, streams)
-    if name == "webcam" or (name.isdecimal() and len(name) <= MAX_CAMERA_DIGITS):
+    if kind == "camera":
         number = 0 if name == "webcam" else int(name)
         return LiveCamera(f"cam{number}", number, options)
     if not speed > 0:
@@ -63,7 +62,7 @@ def find_source(
             f"There is no file {name}. A source is webcam, a camera's number, a video, a recording, "
             "or a feed such as tcp://127.0.0.1:5555."
         )
-    if is_video(path) and options.format in (None, "video"):
+    if kind == "video":
         return VideoReplay(path.stem, path, options, speed)
     return Replay(path.stem, read_frames(path, options), speed)
 

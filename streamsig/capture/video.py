@@ -1,11 +1,12 @@
 """Poses from a video file. Finding them is slow, so a video's landmarks are cached."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.source_kinds import is_video as is_video
 from streamsig.capture.vision.landmark_cache import LandmarkCache, Sighting
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
@@ -15,13 +16,6 @@ from streamsig.pose.frame import Frame
 from streamsig.progress import progress
 
 log = logging.getLogger("streamsig")
-VIDEO_SUFFIXES = frozenset(
-    [".3gp", ".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"]
-)
-
-
-def is_video(path: Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES
 
 
 def read_video(path: Path, options: ReadOptions) -> Iterator[Frame]:
@@ -45,7 +39,9 @@ def read_landmarks(path: Path, options: ReadOptions) -> Iterator[Sighting]:
     return cache.filling(_detect(pictures, pose_model, options.people))
 
 
-def play_video(path: Path, options: ReadOptions, wanted: Callable[[float], bool]) -> Iterator[Frame]:
+def play_video(
+    path: Path, options: ReadOptions, wanted: Callable[[float], bool]
+) -> Generator[Frame, None, None]:
     """Frames with their pictures. `wanted(time)` may wait until a picture is due, or refuse a late one."""
     pose_model = find_pose_model(options.pose_model)
     cache, video = LandmarkCache(path, pose_model, options), VideoFile(path, options)

@@ -13,6 +13,7 @@ from streamsig.capture.network.keys import Keys
 from streamsig.live.background import Background
 from streamsig.live.printing import print_message
 from streamsig.live.scene import Panel, Scene
+from streamsig.live.unmirroring import as_filmed
 from streamsig.live.updates import Stats, Update
 
 log = logging.getLogger("streamsig")
@@ -157,7 +158,7 @@ class Writers:
         self._start(thread)
 
         def sink(update: Update) -> None:
-            scene(update)
+            scene(as_filmed(update))
             if update.frame and (panels := scene.panels()) and panels[0].stream == update.stream:
                 pictures = sum(it.frame.image.nbytes for it in panels if it.frame.image is not None)
                 thread.put(panels, size=PANEL_BYTES + pictures)

@@ -20,11 +20,13 @@ from typing import TYPE_CHECKING
 from streamsig.capture.network.keys import Keys
 from streamsig.capture.network.link import Link
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.source_kinds import refuse_unused, source_kind
 from streamsig.errors import StreamsigError
 from streamsig.live.interruption import on_interruption
 from streamsig.live.outputs import Outputs, StuckError, Writers
 from streamsig.live.publisher import publish
 from streamsig.live.scene import Scene, View
+from streamsig.live.unmirroring import as_filmed
 from streamsig.live.updates import Sink
 
 if TYPE_CHECKING:
@@ -63,6 +65,8 @@ def run_live(
         from streamsig.recognition.model_file import load
 
         model, options = load(model_path), options or ReadOptions()
+        kinds = [source_kind(s, options.format) if isinstance(s, str) else "pose feed" for s in sources]
+        refuse_unused(asdict(options) | {"speed": speed}, kinds, model.people)
         options = replace(options, people=max(options.people, model.people))
         found = [find_source(s, speed=speed, **asdict(options)) if isinstance(s, str) else s for s in sources]
         loop = Loop(found, model, sensitivity)
@@ -86,7 +90,7 @@ def run_live(
         gc.freeze()  # or a full collection would stall the loop while it visits all that Numba has made
         gc.enable()
         scene = Scene()
-        loop.start([*sinks, writers, *([scene] if view else [])], seconds)
+        loop.start([*sinks, writers, *([lambda news: scene(as_filmed(news))] if view else [])], seconds)
         stack.callback(loop.stop)
         _watch(loop, writers, scene, view)
 

@@ -34,6 +34,8 @@ class Frame:
     """The picture, (height, width, 3) BGR, from a camera or a video."""
     pixels: np.ndarray | None = None
     """(people, joints, 2): where the joints are in `image`."""
+    from_video: bool = False
+    """Whether `image` is from a file, and so not to be shown as in a mirror."""
 
     @classmethod
     def checked(cls, time: Any, layout: Layout, points: Any, confidence: Any = None, ids: Any = None) -> Self:

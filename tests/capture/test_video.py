@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import streamsig
 from streamsig.capture import video
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.video import play_video, read_video
 from streamsig.capture.vision.landmarks import LAYOUT
 from streamsig.capture.vision.pose_model import find_pose_model
-from tests.videos import greys, signer, write_video
+from tests.commands import run
+from tests.videos import greys, pictures_of, signer, write_video
 
 
 @pytest.fixture
@@ -65,6 +67,26 @@ def test_a_mirrored_picture_swaps_sides_unless_it_is_declared(data, clip, option
     assert (plain[:, 0, right, 1] > plain[:, 0, left, 1]).all()
     assert (undeclared[:, 0, right, 1] < undeclared[:, 0, left, 1]).all()
     np.testing.assert_array_equal(points_of(read_video(mirrored, replace(options, mirror=True))), plain)
+
+
+def test_a_played_video_has_the_labels_of_its_label_file(clip, options):
+    clip.with_suffix(".labels.csv").write_text("start,end,label\n0.05,1,thanks\n")
+    frames = streamsig.open_source(clip, pose_model=options.pose_model, speed=float("inf"))
+    assert [frame.labels for frame in frames] == [("none",), ("none",), ("thanks",), ("thanks",)]
+
+
+def test_a_saved_video_shows_a_video_file_as_it_was_filmed(data, options, tmp_path):
+    from streamsig.live.window.dashboard import STAGE  # needs OpenCV
+
+    pictures = signer(data, 3)
+    for picture in pictures:
+        picture[:, :60] = (255, 0, 255)
+    clip, saved = write_video(tmp_path / "clip.mkv", pictures), tmp_path / "saved.avi"
+    quiet = ["--no-window", "--no-publish", "--speed", "inf", "--pose-model", options.pose_model]
+    assert run("live", clip, "--save-video", saved, *quiet).status == 0
+    stage = pictures_of(saved)[-1][STAGE.top : STAGE.bottom, STAGE.left : STAGE.right]
+    columns = np.nonzero(np.abs(stage.astype(int) - (255, 0, 255)).sum(axis=2) < 30)[1]
+    assert columns.max() < STAGE.width / 2
 
 
 def test_late_pictures_are_skipped_before_their_pose_is_looked_for(clip, options, monkeypatch):

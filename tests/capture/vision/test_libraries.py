@@ -15,21 +15,12 @@ def test_without_libgl_recordings_work_and_cameras_say_what_to_install(tmp_path,
     (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object file')")
     write_recording(tmp_path / "wave.csv", perform([1.0, "wave", 1.0]).frames())
 
-    def live(source):
-        command = [
-            *STREAMSIG,
-            "live",
-            source,
-            "--model",
-            performer_model_path,
-            "--no-publish",
-            "--speed",
-            "inf",
-        ]
+    def live(*source):
+        command = [*STREAMSIG, "live", *source, "--model", performer_model_path, "--no-publish"]
         environment = os.environ | {"PYTHONPATH": str(tmp_path), "DISPLAY": "unused"}
         return subprocess.run(command, env=environment, capture_output=True, text=True)
 
-    recording, camera = live(tmp_path / "wave.csv"), live("webcam")
+    recording, camera = live(tmp_path / "wave.csv", "--speed", "inf"), live("webcam")
     assert (recording.returncode, camera.returncode) == (0, 2), recording.stderr + camera.stderr
     assert "start  wave" in recording.stdout
     assert "apt install libgl1" in camera.stderr

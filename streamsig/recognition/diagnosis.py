@@ -33,8 +33,10 @@ SPARSE_FRAMES = 10
 SAMPLE_SECONDS = 0.2
 SAMPLES = 10
 """A posture is believed once this many samples in a row show it."""
-ALONG = 0.8
+ALONG = 0.9
 """The cosine from which a trunk counts as pointing along an axis."""
+FORESHORTENED = 0.2
+"""With less than this share of a trunk's length along y, its direction in the picture means nothing."""
 
 
 class Diagnosis:
@@ -100,7 +102,10 @@ def _posture(layout: Layout, points: np.ndarray) -> Fault | Literal["upright"] |
     if len(spine) < 2:
         return None
     up = np.nansum(np.diff(joint_map(layout, spine)(points), axis=1), axis=(0, 1))
-    reach = ALONG * np.linalg.norm(up)
-    if abs(up[1]) > reach:
+    length = np.linalg.norm(up)
+    if len(up) == 3 and up[2] > ALONG * length:
+        return "z_up"
+    # Depth guessed from a picture tilts people far towards the camera, so x and y alone decide.
+    if abs(up[1]) > max(abs(up[0]), FORESHORTENED * length):
         return "upright" if up[1] > 0 else "upside_down"
-    return "z_up" if len(up) == 3 and abs(up[2]) > reach else None
+    return None

@@ -75,6 +75,12 @@ def test_head_and_shoulders_are_enough_to_tell_which_way_is_up(model):
     assert faults(model, moved(seated, lambda points: points * Y_DOWN)) == {"upside_down"}
 
 
+def test_depth_that_tilts_people_towards_the_camera_is_no_fault_and_hides_none(model):
+    tilted = moved(FRAMES, lambda points: points - points[..., 1:2] * (0, 0, 3))
+    assert faults(model, tilted) == set()
+    assert faults(model, moved(tilted, lambda points: points * Y_DOWN)) == {"upside_down"}
+
+
 def test_a_handstand_after_standing_and_a_repeated_time_are_no_fault(model, caplog):
     handstand = [replace(frame, time=frame.time + 3, points=frame.points * Y_DOWN) for frame in FRAMES]
     assert faults(model, [frame for frame in FRAMES + handstand for _ in range(2)]) == set()

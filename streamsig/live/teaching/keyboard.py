@@ -1,10 +1,17 @@
 """Keys typed into the terminal, without waiting for them."""
 
 import os
+import re
 import select
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import ModuleType
+
+_SPECIAL_KEY = re.compile(rb"\x1b(\[\[?[0-?]*[ -/]*|O)?.?")
+"""What a terminal sends for an arrow, a function key or Alt with a key. It often ends in a letter."""
+_WINDOWS_PREFIXES = "\x00\xe0"
+"""After one of these, the next character stands for an arrow or a function key."""
 
 
 def is_attended() -> bool:
@@ -18,13 +25,13 @@ def is_attended() -> bool:
 
 @contextmanager
 def typed_keys() -> Iterator[Callable[[], str]]:
-    """Yields a function that gives the next key, or "" if there is none."""
+    """Yields a function that gives the key typed last, or "" if there is none."""
     if not is_attended():
         yield lambda: ""
     elif sys.platform == "win32":
         import msvcrt
 
-        yield lambda: msvcrt.getwch().lower() if msvcrt.kbhit() else ""
+        yield lambda: _console_key(msvcrt)
     else:
         import termios
         import tty
@@ -40,4 +47,14 @@ def typed_keys() -> Iterator[Callable[[], str]]:
 
 def _waiting_key(terminal: int) -> str:
     readable, _, _ = select.select([terminal], [], [], 0)
-    return os.read(terminal, 1).decode("latin-1").lower() if readable else ""
+    typed = os.read(terminal, 1024) if readable else b""
+    return _SPECIAL_KEY.sub(b"", typed)[-1:].decode("latin-1").lower()
+
+
+def _console_key(msvcrt: ModuleType) -> str:
+    if not msvcrt.kbhit():
+        return ""
+    if (key := msvcrt.getwch()) in _WINDOWS_PREFIXES:
+        msvcrt.getwch()
+        return ""
+    return key.lower()

@@ -32,8 +32,8 @@ class Screen:
             cv2.resizeWindow(TITLE, picture.shape[1], picture.shape[0])
             self._open = True
         cv2.imshow(TITLE, picture)
-        code = cv2.waitKey(1)
-        key = "q" if code == _ESCAPE or self._was_closed() else chr(code).lower() if code > 0 else ""
+        code = cv2.waitKeyEx(1)  # `waitKey` keeps only the low byte, which makes the Left arrow a Q
+        key = "q" if code == _ESCAPE or self._was_closed() else chr(code).lower() if 0 < code < 128 else ""
         if key == "f":
             full = cv2.getWindowProperty(TITLE, cv2.WND_PROP_FULLSCREEN) == cv2.WINDOW_FULLSCREEN
             cv2.setWindowProperty(
@@ -47,6 +47,8 @@ class Screen:
             self._cv2.waitKey(1)
 
     def _was_closed(self) -> bool:
+        if sys.platform == "darwin":  # the window has no close button, and is invisible while minimised
+            return False
         visible = False
         with suppress(self._cv2.error):  # with Qt, asking after the last window has gone is an error
             visible = self._cv2.getWindowProperty(TITLE, self._cv2.WND_PROP_VISIBLE) >= 1

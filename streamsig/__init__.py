@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import Any
 
+from streamsig.kernel_cache import provide_kernel_cache
+
+provide_kernel_cache()
+
 # Each name is imported on first use, so that a program pays only for the libraries it needs.
 _HOMES = {
     "ActionClassifier": "training.estimators",

@@ -24,6 +24,8 @@ log = logging.getLogger("streamsig")
 WAKING_SECONDS = 8.0
 SILENCE_SECONDS = 3.0
 ALONE_SECONDS = 5.0
+PERMISSION_SECONDS = 30.0
+RETRY_SECONDS = 1.0
 DEVICES = Path("/dev")
 _IN_USE = "Close other programs that use it, such as a video call or a browser tab."
 
@@ -55,6 +57,33 @@ def read_camera(
                         number,
                     )
             yield frame
+
+
+def await_permission(number: int) -> None:
+    """Have macOS ask the user for the camera, and wait for the answer. Call it from the main thread.
+
+    OpenCV shows the question only from there, and fails to open the camera while it is unanswered.
+    """
+    if _opens(number):
+        return
+    log.warning(
+        "Waiting for camera %d. If macOS asks, allow it; if it does not, turn this terminal on under System "
+        "Settings > Privacy & Security > Camera.",
+        number,
+    )
+    deadline = time.monotonic() + PERMISSION_SECONDS
+    while time.monotonic() < deadline:
+        time.sleep(RETRY_SECONDS)
+        if _opens(number):
+            return
+    raise StreamsigError(_why_unavailable(number))
+
+
+def _opens(number: int) -> bool:
+    capture = opencv().VideoCapture(number)
+    opened = capture.isOpened()
+    capture.release()
+    return opened
 
 
 class Camera:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from streamsig.errors import StreamsigError
 
 SourceName = str | int | os.PathLike[str]
-SourceKind = Literal["camera", "video", "recording", "pose feed"]
+SourceKind = Literal["camera", "video", "recording", "pose feed", "model"]
 MAX_CAMERA_DIGITS = 4
 VIDEO_SUFFIXES = frozenset(
     [".3gp", ".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"]
@@ -25,6 +25,7 @@ _SETTINGS = {
     "layout": _Setting("--layout", ("recording", "pose feed")),
     "fps": _Setting("--fps", ("recording", "video")),
     "axes": _Setting("--axes", ("recording", "pose feed")),
+    "mirror": _Setting("--mirror", ("recording", "video", "camera", "pose feed")),
     "aspect": _Setting("--aspect", ("recording",)),
     "people": _Setting("--max-people", ("camera", "video")),
     "pose_model": _Setting("--pose-model", ("camera", "video")),
@@ -60,6 +61,8 @@ def source_kind(source: SourceName, format: str | None = None) -> SourceKind:
 
 
 def file_kind(path: Path, format: str | None = None) -> SourceKind:
+    if path.suffix.lower() == ".ssm":
+        return "model"
     return "video" if format == "video" or (format is None and is_video(path)) else "recording"
 
 
@@ -84,6 +87,6 @@ def refuse_unused(settings: Mapping[str, Any], kinds: Iterable[SourceKind], peop
     for setting in given:
         if present and not set(setting.kinds).intersection(present):
             raise StreamsigError(
-                f"{setting.option} is for {'s and '.join(setting.kinds)}s, and has no effect on a "
-                f"{' or a '.join(present)}. Leave it out."
+                f"{setting.option} has no effect on a {' or a '.join(present)}: it is for a "
+                f"{' or a '.join(setting.kinds)}. Leave it out."
             )

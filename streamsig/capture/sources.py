@@ -1,5 +1,6 @@
 """From the name of a source to its frames."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ def find_source(
     insecure: bool = False,
     **described: Any,
 ) -> Source:
-    """What a name stands for. Nothing is started yet.
+    """What a name stands for. Nothing is started yet, but macOS may ask the user for the camera.
 
     `speed` is for files, and may be infinite. `bind`, `streams` and the keys are for feeds. The rest are
     fields of `ReadOptions`, such as `layout`, `fps`, `axes`, `mirror` and `people`.
@@ -54,6 +55,10 @@ def find_source(
         return FeedAddress(name, options, keys, bind, streams)
     if kind == "camera":
         number = 0 if name == "webcam" else int(name)
+        if sys.platform == "darwin":  # here, because the camera is read in another thread
+            from streamsig.capture.camera import await_permission
+
+            await_permission(number)
         return LiveCamera(f"cam{number}", number, options)
     if not speed > 0:
         raise StreamsigError(f"The speed must be above 0, not {speed}.")

@@ -1,18 +1,26 @@
 """The command line: parse, call, print."""
 
+import errno
 import gc
 import io
 import logging
+import os
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 import click
 
-from streamsig.errors import StreamsigError
+from streamsig.cli.unused_options import refuse_unused_options
+from streamsig.errors import StreamsigError, is_closed_pipe
 
 COMMANDS = (
     *("demo", "live", "subscribe", "record", "train", "evaluate"),
     *("predict", "detect", "explain", "info", "convert", "keygen"),
+)
+OUT_OF_MEMORY = (
+    "The memory ran out. Close other programs, or give fewer or shorter recordings. Training needs far less "
+    "with fewer joints: list those that matter as `joints` under [body] in a --config file."
 )
 
 
@@ -28,6 +36,14 @@ class _LazyGroup(click.Group):
         module = import_module(f"streamsig.cli.{name}")
         gc.freeze()  # what was imported stays, so the collector need not walk through it again and again
         return module.command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None:
+            refuse_unused_options(click.Context(command, ctx, name), rest)
+        return name, command, rest
 
 
 @click.group(
@@ -48,8 +64,34 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         streamsig.main(arguments, prog_name="streamsig")
     except StreamsigError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(2)
+        _fail(str(error))
+    except MemoryError:
+        _fail(OUT_OF_MEMORY)
+    except OSError as error:
+        if is_closed_pipe(error):
+            sys.exit(1)
+        _fail(_explained(error))
     finally:
         log.removeHandler(handler)
         log.setLevel(logging.NOTSET)
+        _drop_unwritable_output()
+
+
+def _fail(message: str) -> NoReturn:
+    click.echo(f"Error: {message}", err=True)
+    sys.exit(2)
+
+
+def _explained(error: OSError) -> str:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        what = error.filename or "the output"
+        return f"Cannot write {what}: {error.strerror}. Free some space, or write to another disk."
+    return OUT_OF_MEMORY if error.errno == errno.ENOMEM else f"{error}."
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes standard output as it exits, and would report the same failure again."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

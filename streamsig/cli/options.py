@@ -11,6 +11,8 @@ from typing import Any
 import click
 
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.source_kinds import file_kinds, refuse_unused
+from streamsig.errors import StreamsigError
 
 
 class Number(click.FloatRange):
@@ -56,7 +58,9 @@ def read_options(command: Command) -> Command:
     def wrapper(**values: Any) -> None:
         keys = ("format", "layout", "fps", "axes", "mirror", "aspect", "pose_model")
         given = {key: values.pop(key) for key in keys}
-        command(options=ReadOptions(people=values.pop("max_people"), **given), **values)
+        given["people"] = values.pop("max_people")
+        refuse_unused(given, file_kinds(_input_files(values), given["format"]))
+        command(options=ReadOptions(**given), **values)
 
     return with_options(
         wrapper,
@@ -80,6 +84,13 @@ def read_options(command: Command) -> Command:
     )
 
 
+def _input_files(values: dict[str, Any]) -> list[Path | str]:
+    """What a command reads, by the names of its arguments. `live` and `record` check their own sources."""
+    if "path" in values:
+        return [values["path"] or "starter.ssm"]
+    return [*values.get("files", ()), *values.get("paths", ())]
+
+
 def _aspect(text: str) -> float:
     width, _, height = text.partition(":")
     if not 0.05 * float(height or 1) < float(width) < 20 * float(height or 1):
@@ -94,8 +105,21 @@ def looking_for(options: ReadOptions, people: int) -> ReadOptions:
 
 def training_options(command: Command) -> Command:
     """Add `config_name`, `people`, `seed`, `device`, `backend` and `scheduler`."""
+
+    @functools.wraps(command)
+    def wrapper(**values: Any) -> None:
+        from streamsig.training.config import load_config
+
+        config = values["config_name"] or "default"
+        for name, usual in (("device", "cpu"), ("backend", "streamsig")):
+            if values[name] != usual and load_config(config).method != "psf":
+                raise StreamsigError(
+                    f"--{name} has no effect on the config {config}. It is for --config psf."
+                )
+        command(**values)
+
     return with_options(
-        command,
+        wrapper,
         click.option(
             "--config", "config_name", metavar="NAME_OR_FILE", help="default, psf, glds or a TOML file."
         ),

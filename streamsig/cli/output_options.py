@@ -8,6 +8,7 @@ import click
 from streamsig.capture.network.endpoints import PREDICTIONS
 from streamsig.capture.network.keys import Keys
 from streamsig.cli.options import PATH, Command, json_option, states_option, with_options
+from streamsig.errors import StreamsigError
 from streamsig.live.outputs import Outputs
 
 
@@ -23,6 +24,10 @@ def output_options(command: Command) -> Command:
             key: values.pop(key) for key in ("as_json", "states", "osc", "events", "record", "save_video")
         }
         publish = None if values.pop("no_publish") else endpoint
+        if not (publish or values.get("bind")) and (keys.allowed or keys.insecure):
+            raise StreamsigError(
+                "--allow and --insecure have no effect with --no-publish: nothing is bound. Leave them out."
+            )
         command(outputs=Outputs(publish, keys, window=window, **given), **values)
 
     return with_options(

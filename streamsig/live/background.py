@@ -1,5 +1,6 @@
 """Keeping slow work, such as writing to a disk or a pipe, away from the run loop."""
 
+import errno
 import logging
 import queue
 import threading
@@ -8,7 +9,7 @@ from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from streamsig.capture.complaints import Complaints
-from streamsig.errors import StreamsigError
+from streamsig.errors import StreamsigError, is_closed_pipe
 
 log = logging.getLogger("streamsig")
 Item = TypeVar("Item")
@@ -67,10 +68,11 @@ class Background(Generic[Item]):
                     self._progressed = time.monotonic()
             finally:
                 self._finish()
-        except BrokenPipeError as error:
-            self.error = error
         except OSError as error:
-            self._fail(StreamsigError(f"Cannot write to {self.name}: {error.strerror or error}."))
+            if is_closed_pipe(error):
+                self.error = BrokenPipeError(errno.EPIPE, error.strerror)
+            else:
+                self._fail(StreamsigError(f"Cannot write to {self.name}: {error.strerror or error}."))
         except Exception as error:
             self._fail(error)
 

@@ -1,4 +1,4 @@
-"""Stopping in good order on Ctrl-C, SIGTERM or a closed terminal."""
+"""Stopping in good order on Ctrl-C, Ctrl-Break, SIGTERM or a closed terminal."""
 
 import os
 import signal
@@ -21,9 +21,7 @@ def on_interruption(stop: Callable[[], None], grace: float) -> Iterator[None]:
         with suppress(RuntimeError):  # an earlier signal has started it
             watchdog.start()
 
-    numbers = [signal.SIGINT, signal.SIGTERM] if threading.current_thread() is threading.main_thread() else []
-    if numbers and hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # nohup
-        numbers.append(signal.SIGHUP)
+    numbers = _stop_signals() if threading.current_thread() is threading.main_thread() else []
     earlier = {number: signal.signal(number, handle) for number in numbers}
     try:
         yield
@@ -31,3 +29,9 @@ def on_interruption(stop: Callable[[], None], grace: float) -> Iterator[None]:
         watchdog.cancel()
         for number, handler in earlier.items():
             signal.signal(number, handler)
+
+
+def _stop_signals() -> list[int]:
+    """Only Windows has SIGBREAK, and it lacks SIGHUP. Under `nohup`, SIGHUP stays ignored."""
+    extra = [getattr(signal, name) for name in ("SIGBREAK", "SIGHUP") if hasattr(signal, name)]
+    return [signal.SIGINT, signal.SIGTERM, *(it for it in extra if signal.getsignal(it) != signal.SIG_IGN)]

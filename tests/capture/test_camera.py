@@ -1,5 +1,6 @@
 import itertools
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -10,6 +11,7 @@ import streamsig
 from streamsig.capture import camera
 from streamsig.capture.camera import Camera, read_camera
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.sources import find_source
 from streamsig.errors import StreamsigError
 from tests.commands import run
 from tests.videos import PlayedCamera, cv2, greys, signer
@@ -66,6 +68,30 @@ def test_a_camera_that_does_not_open_says_why(no_camera, tmp_path, device, messa
     (tmp_path / device).touch()
     with pytest.raises(StreamsigError, match=message):
         Camera(0)
+
+
+@pytest.fixture
+def macos(monkeypatch):
+    """A camera that opens at the third try. Gives the threads that tried."""
+    device, tries = PlayedCamera([]).plug_in(monkeypatch), []
+    monkeypatch.setattr(
+        device, "isOpened", lambda: tries.append(threading.current_thread()) or len(tries) > 2
+    )
+    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(camera, "RETRY_SECONDS", 0.01)
+    return tries
+
+
+def test_macos_is_asked_from_the_main_thread_until_the_user_allows_it(macos, caplog):
+    assert find_source("webcam").name == "cam0"
+    assert macos == [threading.main_thread()] * 3
+    assert caplog.text.count("Privacy & Security") == 1
+
+
+def test_macos_is_not_waited_for_without_end(macos, monkeypatch):
+    monkeypatch.setattr(camera, "PERMISSION_SECONDS", 0.001)
+    with pytest.raises(StreamsigError, match="privacy settings"):
+        find_source("webcam")
 
 
 def test_live_without_a_camera_exits_with_a_message(no_camera, performer_model_path):

@@ -79,7 +79,8 @@ def test_a_file_comes_at_its_own_pace_and_whole_however_slow_its_reader(recordin
 
 
 @pytest.mark.parametrize(("source", "name"), [("webcam", "cam0"), (2, "cam2"), ("1", "cam1")])
-def test_cameras_are_named_by_their_number(source, name):
+def test_cameras_are_named_by_their_number(source, name, monkeypatch):
+    monkeypatch.setattr("streamsig.capture.camera.await_permission", lambda number: None)
     assert find_source(source).name == name
 
 

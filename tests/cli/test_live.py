@@ -311,7 +311,7 @@ def test_a_file_that_goes_bad_midway_ends_its_events_and_names_the_line(performe
         (["take.csv", "--publish", "tcp://*:5556"], "--insecure"),
         (["take.csv", "take.csv"], "Two sources are called 'take'"),
         (["take.csv", "--bind"], "for pose feeds"),
-        (["take.csv", "--max-people", "3"], "--max-people is for cameras and videos"),
+        (["take.csv", "--max-people", "3"], "--max-people has no effect on a recording"),
         (["webcam", "--speed", "2"], "no effect on a camera"),
         (["talk.mp4", "--layout", "coco17"], "no effect on a video"),
         ([ANY_PORT, "--bind", "--fps", "30"], "no effect on a pose feed"),
@@ -330,6 +330,7 @@ def test_a_mistake_gets_a_way_out(performer_model_path, tmp_path, monkeypatch, a
     )
     monkeypatch.chdir(tmp_path)
     write_recording(tmp_path / "take.csv", WAVING[:5])
-    outcome = run("live", "--model", performer_model_path, "--no-window", "--publish", ANY_PORT, *arguments)
+    publish = [] if "--publish" in arguments else ["--publish", ANY_PORT]
+    outcome = run("live", "--model", performer_model_path, "--no-window", *publish, *arguments)
     assert (outcome.status, outcome.out) == (2, "")
     assert words in outcome.err

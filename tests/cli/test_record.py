@@ -129,7 +129,7 @@ def test_at_a_terminal_a_take_is_redone_and_training_is_offered(tmp_path, source
     ]
     with log.open("w") as errors:
         process = subprocess.Popen(
-            [*command, *QUICK, "--seconds", "2"],
+            [*command, "--no-window", "--seconds", "2", "--countdown", "0.5", "--rest", "0.5"],
             stdin=theirs,
             stderr=errors,
             start_new_session=True,

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import zmq
+
 from streamsig.capture.network.keys import Keys
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
@@ -38,6 +40,8 @@ def checked_endpoint(endpoint: str) -> str:
     'tcp://127.0.0.1:5555'
     """
     if endpoint.startswith("ipc://") and endpoint != "ipc://":
+        if not zmq.has("ipc"):
+            raise StreamsigError(f"This system has no ipc:// endpoints. Use one such as {POSES} instead.")
         return endpoint
     parts = _TCP.fullmatch(endpoint)
     if not parts or (parts["port"] != "*" and int(parts["port"]) > 65535):

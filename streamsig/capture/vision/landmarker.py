@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -65,6 +66,9 @@ class Landmarker:
 @contextmanager
 def _without_chatter() -> Iterator[None]:
     """Drop MediaPipe's start-up notes, which no setting turns off, from standard error. Pass all else on."""
+    if sys.platform == "win32":  # Python writes to a console by its own calls, which fail on a file
+        yield
+        return
     with _stderr_lock, tempfile.TemporaryFile() as held:
         stderr = os.dup(2)
         os.dup2(held.fileno(), 2)

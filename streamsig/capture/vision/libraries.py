@@ -12,6 +12,8 @@ def opencv() -> ModuleType:
     # Our messages say what is wrong with a camera or a video; OpenCV's and FFmpeg's own would bury them.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    # With hardware transforms, Windows takes many seconds to open some cameras.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     try:
         import cv2
     except ModuleNotFoundError as error:

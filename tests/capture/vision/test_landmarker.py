@@ -1,5 +1,6 @@
 """Real MediaPipe on real pictures."""
 
+import os
 from contextlib import closing
 
 import numpy as np
@@ -104,6 +105,15 @@ def test_several_people_are_told_apart_by_place_and_not_by_order(picture):
 def test_mediapipes_chatter_stays_off_the_terminal(picture, capfd):
     detect(picture)
     assert capfd.readouterr().err == ""
+
+
+def test_on_windows_standard_error_is_left_alone(picture, monkeypatch):
+    monkeypatch.setattr("streamsig.capture.vision.landmarker.sys", type("Windows", (), {"platform": "win32"}))
+    monkeypatch.delattr(os, "dup2")
+    try:
+        assert len(detect(picture)) == 1
+    finally:
+        monkeypatch.undo()  # pytest's own capture needs it
 
 
 @pytest.mark.parametrize("content", [b"", b"not a model"])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from streamsig.capture.performer import perform
-from streamsig.capture.vision.libraries import mediapipe
+from streamsig.capture.vision.libraries import mediapipe, opencv
 from streamsig.capture.writing import write_recording
 from streamsig.errors import StreamsigError
 from tests.commands import STREAMSIG
@@ -25,6 +25,13 @@ def test_without_libgl_recordings_work_and_cameras_say_what_to_install(tmp_path,
     assert "start  wave" in recording.stdout
     assert "apt install libgl1" in camera.stderr
     assert "Traceback" not in camera.stderr
+
+
+def test_windows_is_told_to_open_cameras_without_hardware_transforms(monkeypatch):
+    monkeypatch.delenv(name := "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", raising=False)
+    pytest.importorskip("cv2", exc_type=ImportError)
+    opencv()
+    assert os.environ[name] == "0"
 
 
 def test_without_mediapipe_the_message_names_the_alternatives(monkeypatch):

@@ -1,5 +1,6 @@
 """From a file's rows to frames, or to a recording."""
 
+import json
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from streamsig.capture.label_people import names_people, with_people_found
 from streamsig.capture.parsing.take import Rows, Take
 from streamsig.errors import StreamsigError
 from streamsig.pose.clock import MAX_PAUSE
@@ -36,18 +38,29 @@ def to_frames(take: Take, stream: str) -> Iterator[Frame]:
 
 
 def to_recording(take: Take, name: str) -> Recording:
+    by_person = names_people(take.spans)
     if take.frames is not None:
-        recording = Recording.from_frames(take.frames, name)
+        recording = Recording.from_frames(_labelled_by_id(take.frames) if by_person else take.frames, name)
     elif not (blocks := [rows for rows in take.rows if len(rows.times)]):
         raise StreamsigError(f"{name}: it holds no frames.")
+    elif by_person:
+        recording = Recording.from_frames(_labelled_by_id(_grouped(blocks, name)), name)
     else:
         recording = _of_one_person(blocks, name) or Recording.from_frames(_grouped(blocks, name), name)
     label, spans = take.label, recording.spans if take.spans is None else _fitted(take.spans, recording)
+    if by_person:
+        stays = [replace(stay, person_id=json.loads(stay.label)) for stay in recording.spans or ()]
+        spans = with_people_found(spans or (), recording, stays)
     if take.spans is None and spans and _label_throughout(recording, spans):
         label, spans = spans[0].label, None
     return replace(
         recording, label=label if spans is None else None, spans=spans, subject=take.subject, tags=take.tags
     )
+
+
+def _labelled_by_id(frames: Iterable[Frame]) -> Iterator[Frame]:
+    """With ids as labels, in JSON, a recording's spans say which id is in which column, and when."""
+    return (replace(frame, labels=tuple(map(json.dumps, frame.ids or ())) or None) for frame in frames)
 
 
 def _fitted(spans: tuple[Span, ...], recording: Recording) -> tuple[Span, ...]:
@@ -62,8 +75,7 @@ def _fitted(spans: tuple[Span, ...], recording: Recording) -> tuple[Span, ...]:
         if 2 * len(inside) < len(spans):
             raise StreamsigError(f"{recording.name}: {problem}.")
         log.warning("%s: %s.", recording.name, problem)
-    people = range(recording.points.shape[1])
-    return tuple(span if span.person in people else replace(span, person=None) for span in inside)
+    return tuple(inside)
 
 
 def _label_throughout(recording: Recording, spans: tuple[Span, ...]) -> bool:
@@ -100,7 +112,7 @@ def _of_one_person(blocks: list[Rows], name: str) -> Recording | None:
         starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1], True])
         seen = times[present].tolist()
         runs = zip(starts[:-1], starts[1:] - 1, strict=True)
-        spans = tuple(Span(seen[a], seen[b], labels[a], 0) for a, b in runs if labels[a] != NONE)
+        spans = tuple(Span(seen[a], seen[b], labels[a], 0) for a, b in runs if labels[a] not in (NONE, ""))
     return Recording(name, layout, times, points[:, None], confidence, spans=spans)
 
 
@@ -157,12 +169,15 @@ def _frame(time: float, layout: Layout, dims: int, bodies: list[_Body], stream: 
 
 
 def _labelled(frames: Iterable[Frame], spans: Iterable[Span]) -> Iterator[Frame]:
-    """Put the spans' labels on everybody in view. Of spans that overlap, the later one shows."""
+    """Put each label on the id that it names for sure, or else on everybody. The later of two spans shows."""
     waiting = sorted(spans, key=lambda span: span.start, reverse=True)
     begun: list[Span] = []
     for frame in frames:
         while waiting and waiting[-1].start <= frame.time + 1e-6:
-            begun.append(waiting.pop())
-        while begun and begun[-1].end < frame.time - 1e-6:
-            begun.pop()
-        yield replace(frame, labels=(begun[-1].label if begun else NONE,) * len(frame.points) or None)
+            begun.insert(0, waiting.pop())
+        begun = [span for span in begun if span.end >= frame.time - 1e-6]
+        labels = [
+            next((s.label for s in begun if s.person is not None or s.person_id in (None, person)), NONE)
+            for person in frame.ids or [None] * len(frame.points)
+        ]
+        yield replace(frame, labels=tuple(labels) or None)

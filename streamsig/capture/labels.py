@@ -1,17 +1,18 @@
-"""Labels in a file beside a recording: `start,end,label` CSV, and the exports of Audacity and BORIS."""
+"""Labels in a file beside a recording: `start,end,label` CSV, and the files of Audacity, BORIS and ELAN."""
 
 import csv
-import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import takewhile
-from pathlib import Path, PureWindowsPath
-from typing import IO, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import astuple, replace
+from pathlib import Path
+from typing import Protocol
 
 from streamsig.capture.formats import recognize_format
-from streamsig.capture.names import clean_label, from_cell, to_cell
-from streamsig.capture.parsing.clocks import TimeColumn
-from streamsig.capture.parsing.table import Row, Table, filled, find_table, squash
+from streamsig.capture.label_names import LABEL_SUFFIXES, named_like, recording_stem, with_own_name
+from streamsig.capture.names import clean_label, from_cell, to_cell, to_person_id
+from streamsig.capture.parsing import boris, elan
+from streamsig.capture.parsing.clocks import seconds
+from streamsig.capture.parsing.table import Row, Table, filled, find_table, split_line, squash
 from streamsig.capture.parsing.text import Probe, fault, numbered_lines, shown
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
@@ -20,56 +21,39 @@ from streamsig.pose.recording import Span
 
 AROUND_INSTANT = 0.2
 """Seconds on either side of a label that marks an instant."""
-_SUFFIXES = (".csv", ".txt", ".tsv")
-_MARKS = (".labels", "_labels", "-labels", ".events")
 _SECONDS = "(time)?(s|sec|seconds)?"
 _COLUMNS = {
     "start": f"(start|begin|onset){_SECONDS}",
     "end": f"(end|stop|offset){_SECONDS}",
     "label": "label|behaviou?r|action",
     "person": "person",
+    "person_id": "personid|trackid",
+    "person_number": "personnumber",
     "time": "times?",
-    "status": "status|behaviou?rtype",
-    "observation": "observationid",
-    "media": "mediafile(name|path)?",
-    "subject": "subject",
+    **boris.COLUMNS,
 }
+_OTHER_LABEL = re.compile(
+    "(label|gesture|activity|exercise|movement|sign|pose|class|event|annotation)(s|name)?"
+)
+_NOT_A_LABEL = re.compile(r"|\d+|index|id|unnamed\d+|(note|comment|remark)s?|duration\w*|confidence|score")
 _TIME = re.compile(r"-?\d[\d:]*([.,]\d*)?([eE][-+]?\d+)?")
 _NOT_A_BOUND = re.compile("duration|length|frame|(start|begin|onset|end|stop|offset|time)(ms|milli)")
 
 
 def label_path(recording: Path, suffix: str = ".csv") -> Path:
-    """Where labels for a recording are looked for first."""
-    recording = _named(recording)
-    return recording.with_name(f"{_stem(recording)}.labels{suffix}")
-
-
-def _named(path: Path) -> Path:
-    return path.resolve() if path.name in ("", "..") else path
-
-
-def _stem(recording: Path) -> str:
-    return recording.name if recording.is_dir() else recording.stem
+    """Where labels for a recording are written."""
+    return with_own_name(recording).with_name(f"{recording_stem(recording)}.labels{suffix}")
 
 
 def label_files(recording: Path) -> list[Path]:
     """The label files that belong to a recording."""
-    recording = _named(recording)
-    stems = dict.fromkeys([_stem(recording), recording.name])
-    names = [f"{stem}{mark}{suffix}" for stem in stems for mark in (*_MARKS, "") for suffix in _SUFFIXES]
-    folder = f"{recording.parent}/"  # paths as text: this runs for every file of a data set
-    files = [
-        recording.parent / name
-        for name in names
-        if name != recording.name and os.access(folder + name, os.F_OK)
-    ]
-    return [file for file in files if is_label_file(file)]
+    return [file for file in named_like(recording) if is_label_file(file)]
 
 
 def is_label_file(path: Path) -> bool:
-    if path.suffix.lower() not in _SUFFIXES:
+    if path.suffix.lower() not in LABEL_SUFFIXES:
         return False
-    if path.stem.endswith(".labels"):
+    if path.suffix.lower() == ".eaf" or path.stem.lower().endswith((".labels", ".label")):
         return True
     if (table := find_table(Probe(path), _is_first_row)) is None:
         return False
@@ -79,7 +63,7 @@ def is_label_file(path: Path) -> bool:
 
 def labels_beside(recording: Path) -> tuple[Span, ...] | None:
     files = label_files(recording)
-    versions = [read_labels(file, _stem(recording)) for file in files]
+    versions = [read_labels(file, recording_stem(recording)) for file in files]
     if not all(same_labels(versions[0], other) for other in versions[1:]):
         raise StreamsigError(f"{' and '.join(map(str, files))} give {recording} different labels. Keep one.")
     return versions[0] if versions else None
@@ -93,29 +77,50 @@ def same_labels(a: Iterable[Span], b: Iterable[Span]) -> bool:
 
 
 def read_labels(path: Path, recording: str = "") -> tuple[Span, ...]:
-    """`recording` is the name by which to choose among the observations of a BORIS export."""
+    """`recording` is the name by which to choose among the videos of a BORIS export or an ELAN file."""
+    if path.suffix.lower() == ".eaf":
+        spans = [
+            _span(start, end, clean_label(text))
+            for start, end, text in elan.read_annotations(path, recording)
+        ]
+    else:
+        spans = list(_table_spans(path, recording))
+    distinct = {astuple(span): span for span in spans if span.label != NONE}
+    return tuple(sorted(distinct.values(), key=lambda span: (span.start, span.end, span.label)))
+
+
+def _table_spans(path: Path, recording: str) -> Iterator[Span]:
     if (table := find_table(Probe(path), _is_first_row)) is None:
         for line, _ in numbered_lines(path):
             raise fault(
                 path, line, "these are not labels", "Start the file with the header `start,end,label`."
             )
-        return ()
-    columns = _columns(table.first.cells)
+        return
     if _is_header(table.first.cells):
+        columns = _columns(table.first.cells)
+        columns["label"] = columns["label"] if "label" in columns else _label_column(table, columns)
         rows = list(table.full_rows(width := len(filled(table.first.cells)), range(2, width)))
     else:
         _require_only_a_title_above(table)
         columns = {"start": 0, "end": 1, "label": 2}
-        # Audacity puts a label's frequencies on a line that starts with a backslash.
-        rows = [
-            Row(line, [*cells, "", ""]) for line, cells in table.rows(with_first=True) if cells[0] != "\\"
-        ]
-    rows = _own_rows(table, [row for row in rows if not _marks_nothing(row, columns)], columns, recording)
+        rows = [Row(line, [*cells, "", ""]) for line, cells in _rows_without_header(table)]
+    if swallowing := next((row for row in rows if "\n" in row.cells[columns["label"]].strip()), None):
+        raise fault(path, swallowing.line, "a label takes in the next line", "Close or delete its quote.")
+    rows = [row for row in rows if not _marks_nothing(row, columns)]
     table.learn_decimal_mark(
         [row.cells[columns[key]] for row in rows for key in ("start", "end") if key in columns]
     )
-    spans = _intervals(table, rows, columns) if "end" in columns else _paired(table, rows, columns)
-    return tuple(sorted(set(spans), key=lambda span: (span.start, span.end, span.label)))
+    for observation in boris.own_observations(table, rows, columns, recording):
+        spans = (_intervals if "end" in columns else _paired)(table, observation, columns)
+        yield from boris.on_video_clock(table, observation, columns, list(spans), recording)
+
+
+def _rows_without_header(table: Table) -> Iterator[Row]:
+    """Audacity quotes nothing, and puts a label's frequencies on a line that starts with a backslash."""
+    if table.delimiter != "\t":
+        return table.rows(with_first=True)
+    lines = (numbered for numbered in numbered_lines(table.path) if numbered[0] >= table.first.line)
+    return (Row(line, split_line(text, "\t")) for line, text in lines if not text.startswith(("\\", "# ")))
 
 
 def _columns(header: list[str]) -> dict[str, int]:
@@ -125,9 +130,29 @@ def _columns(header: list[str]) -> dict[str, int]:
     }
 
 
+def _label_column(table: Table, columns: dict[str, int]) -> int:
+    """Where no column is called `label`: the one that is called something like it, or the only one left."""
+    keys = {
+        column: squash(cell)
+        for column, cell in enumerate(table.first.cells)
+        if column not in columns.values()
+    }
+    others = [column for column, key in keys.items() if key]
+    likely = [column for column in others if _OTHER_LABEL.fullmatch(keys[column])]
+    candidates = likely or [column for column in others if not _NOT_A_LABEL.fullmatch(keys[column])] or others
+    if len(candidates) != 1:
+        problem = "cannot tell which column holds the labels"
+        raise fault(table.path, table.first.line, problem, "Name it `label`.")
+    return candidates[0]
+
+
 def _is_header(cells: list[str]) -> bool:
     roles = set(_columns(cells)) if len(cells) < 200 else set()
-    return "label" in roles and ({"start", "end"} <= roles or {"time", "status"} <= roles)
+    if "label" in roles:
+        return {"start", "end"} <= roles or {"time", "status"} <= roles
+    return {"start", "end"} <= roles and not any(
+        squash(cell).endswith("x") for cell in cells if cell != "index"
+    )
 
 
 def _is_first_row(cells: list[str]) -> bool:
@@ -137,13 +162,15 @@ def _is_first_row(cells: list[str]) -> bool:
 
 def _require_only_a_title_above(table: Table) -> None:
     """Without our header, the columns are taken to be start, end and label. No line may say otherwise."""
-    for line, text in takewhile(lambda numbered: numbered[0] < table.first.line, numbered_lines(table.path)):
-        cells = [cell.strip('" ') for cell in filled(text.split(table.delimiter))]
+    for line, row in table.title_rows():
+        cells = [cell.strip('" ') for cell in filled(row)]
         if len(cells) < 3:
             continue
         if all(map(_TIME.fullmatch, cells[:2])) or any(_NOT_A_BOUND.search(squash(c)) for c in cells[:2]):
             way_out = "Start the file with the header `start,end,label`, and give both times in seconds."
-            raise fault(table.path, line, f"{shown(text.strip())} is not start, end and label", way_out)
+            raise fault(
+                table.path, line, f"{shown(table.delimiter.join(cells))} is not start, end and label", way_out
+            )
 
 
 def _marks_nothing(row: Row, columns: dict[str, int]) -> bool:
@@ -152,57 +179,43 @@ def _marks_nothing(row: Row, columns: dict[str, int]) -> bool:
     return _label(row, columns) == NONE and not end.strip()[:1].isalpha()
 
 
-def _own_rows(table: Table, rows: list[Row], columns: dict[str, int], recording: str) -> list[Row]:
-    if (
-        "observation" not in columns
-        or len({clean_label(row.cells[columns["observation"]]) for row in rows}) < 2
-    ):
-        return rows
-    naming = [columns[role] for role in ("observation", "media") if role in columns]
-    own = [
-        row
-        for row in rows
-        if any(recording in (row.cells[c].strip(), PureWindowsPath(row.cells[c]).stem) for c in naming)
-    ]
-    if not own:
-        raise StreamsigError(
-            f"{table.path} holds several observations, and none is called {shown(recording)}. "
-            "Export only that one."
-        )
-    return own
-
-
 def _label(row: Row, columns: dict[str, int]) -> str:
     return clean_label(from_cell(row.cells[columns["label"]].strip()))
 
 
-def _span(start: float, end: float, label: str, person: int | None = None) -> Span:
+def _span(start: float, end: float, label: str) -> Span:
     margin = AROUND_INSTANT if start == end else 0.0
-    return Span(start - margin, end + margin, label, person)
-
-
-def _seconds(table: Table, rows: list[Row], column: int) -> list[float]:
-    clock = TimeColumn(table, column)
-    times = clock.read(rows).tolist() if rows else []
-    if clock.first_date:
-        raise fault(table.path, rows[0].line, "these are dates", "Give seconds since the recording's start.")
-    return times
+    return Span(start - margin, end + margin, label)
 
 
 def _intervals(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterator[Span]:
-    starts, ends = (_seconds(table, rows, columns[role]) for role in ("start", "end"))
+    starts, ends = (seconds(table, rows, columns[role]) for role in ("start", "end"))
     for row, start, end in zip(rows, starts, ends, strict=True):
         if end < start:
             raise fault(table.path, row.line, f"the label ends at {end:g}, before its start at {start:g}")
-        cell = row.cells[columns["person"]].strip() if "person" in columns else ""
-        person = re.fullmatch("([0-9]{1,3})([.,]0*)?", cell)  # pandas writes 1.0 in a column with gaps
-        yield _span(start, end, _label(row, columns), int(person[1]) if person else None)
+        yield _of_person(_span(start, end, _label(row, columns)), table, row, columns)
+
+
+def _of_person(span: Span, table: Table, row: Row, columns: dict[str, int]) -> Span:
+    """A value under `person` may be an id or our number. Only the recording can tell, so it fills both."""
+    role = next((role for role in ("person_id", "person_number", "person") if role in columns), None)
+    if role is None or (value := to_person_id(row.cells[columns[role]])) is None:
+        return span
+    if role == "person_number" and isinstance(value, str):
+        raise fault(
+            table.path, row.line, f"{shown(value)} is not a number", "For ids, name the column `person_id`."
+        )
+    return replace(
+        span,
+        person=value if isinstance(value, int) and role != "person_id" else None,
+        person_id=None if role == "person_number" else value,
+    )
 
 
 def _paired(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterator[Span]:
     """BORIS's tabular export has a row for each START, STOP or POINT."""
     begun: dict[tuple[str, str], tuple[float, int]] = {}
-    events = zip(_seconds(table, rows, columns["time"]), rows, strict=True)
+    events = zip(seconds(table, rows, columns["time"]), rows, strict=True)
     for time, row in sorted(
         events, key=lambda event: (event[0], squash(event[1].cells[columns["status"]]) != "stop")
     ):
@@ -233,19 +246,20 @@ class Labelled(Protocol):
     def person(self) -> int | None: ...
 
 
-def write_labels(path: Path, events: Iterable[Labelled]) -> None:
-    """Audacity's form for a `.txt`, else CSV, which has a column `person` if there are several."""
+def write_labels(
+    path: Path, events: Iterable[Labelled], ids: Sequence[int | str | None] | None = None
+) -> None:
+    """Audacity's form for a `.txt`, else CSV, which has a column `person` if there are several.
+
+    With `ids`, one for each event, the CSV names its people by those instead, under `person_id`.
+    """
+    events, audacity = list(events), path.suffix.lower() == ".txt"
+    people = [event.person for event in events] if ids is None else ids
+    width = 4 if (ids is not None or any(people)) and not audacity else 3
     with atomic_write(path, text=True) as file:
-        print_labels(file, events, audacity=path.suffix.lower() == ".txt")
-
-
-def print_labels(file: IO[str], events: Iterable[Labelled], *, audacity: bool = False) -> None:
-    rows = sorted(events, key=lambda event: event.start)
-    width = 4 if any(event.person for event in rows) and not audacity else 3
-    writer = csv.writer(file, delimiter="\t" if audacity else ",", lineterminator="\n")
-    if not audacity:
-        writer.writerow(["start", "end", "label", "person"][:width])
-    for event in rows:
-        writer.writerow(
-            [f"{event.start:.6f}", f"{event.end:.6f}", to_cell(event.label), event.person][:width]
-        )
+        writer = csv.writer(file, delimiter="\t" if audacity else ",", lineterminator="\n")
+        if not audacity:
+            writer.writerow(["start", "end", "label", "person" if ids is None else "person_id"][:width])
+        for event, person in sorted(zip(events, people, strict=True), key=lambda row: row[0].start):
+            who = to_cell(person) if isinstance(person, str) else person
+            writer.writerow([f"{event.start:.6f}", f"{event.end:.6f}", to_cell(event.label), who][:width])

@@ -26,6 +26,17 @@ def from_cell(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
 
 
+def to_person_id(cell: str) -> int | str | None:
+    """
+    >>> [to_person_id(cell) for cell in ("7", "1.0", " anna", "")]  # pandas writes 1.0 in a column with gaps
+    [7, 1, 'anna', None]
+    """
+    text = from_cell(cell.strip())
+    if whole := re.fullmatch(r"(0|-?[1-9][0-9]{0,30})([.,]0*)?", text):
+        return int(whole[1])
+    return text or None
+
+
 def to_folder_name(text: str) -> str:
     """One visible name that every system allows.
 

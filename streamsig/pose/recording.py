@@ -24,6 +24,8 @@ class Span:
     end: float
     label: str
     person: int | None = None
+    person_id: int | str | None = field(default=None, compare=False)
+    """What the source calls that person, where a label file names them."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,9 @@ FILES = {
     "take_labels.csv": "\ufeffMy notes\r\nLabel;Start (s);End (s)\r\n"
     "wave;0,1;0,2\r\n;;\r\nsit down;0:00,25;0:00,4\r\n",
     "take.txt": "0.100000\t0.200000\twave\n\\\t100.0\t200.0\n0.250000\t0.400000\tsit down\n0.4\t0.4\t\n",
+    "take.Labels.CSV": "start,end,gesture,note\n0.1,0.2,wave,fast\n0.25,0.4,sit down,\n",
+    "take.label.csv": "Note,Start,End,Move\nfast,0.1,0.2,wave\n,0.25,0.4,sit down\n",
+    "TAKE annotations.txt": "0.1\t0.2\twave\n0.25\t0.4\tsit down\n",
     "take.events.csv": "from,to,name\n0.1,0.2,wave\n0.25,0.4,sit down\n",
     "take.tsv": "Observation id\tx\n\nTime offset (s)\t0\nTime\tFPS\tSubject\tBehavior\tComment\tStatus\n"
     "0.1\t25\tA\twave\t\tSTART\n0.2\t25\tA\twave\t\tSTOP\n"
@@ -90,7 +93,9 @@ def test_labels_that_count_from_the_start_of_a_sensors_clock(tmp_path):
         ("start,duration,label\n0.1,0.2,wave\n", "line 1: .* is not start, end and label"),
         ("start_frame,end_frame,label\n0,9,wave\n", "line 1: .* both times in seconds"),
         ("0.1,0.2,wave,fast\n0.3,0.4,kick\n", "line 1: .* is not start, end and label"),
-        ('0.1\t0.2\t"wave\n0.3\t0.4\tkick\n', "line 1: a quoted cell takes in the rest"),
+        ('0.1,0.2,"wave\n0.3,0.4,kick\n', "line 1: a quoted cell takes in the rest"),
+        ('start,end,label\n0.1,0.2,"wave\n0.3,0.4,kick"\n', "line 2: a label takes in the next line"),
+        ("start,end,what,how\n0.1,0.2,wave,fast\n", "line 1: cannot tell which column .* `label`"),
     ],
 )
 def test_mistakes(tmp_path, text, message):
@@ -115,3 +120,64 @@ def test_a_mutated_file_gives_labels_or_a_clear_error(tmp_path, name):
             assert all(span.start < span.end for span in read_labels(path, "take") if abs(span.end) < 1e9)
         except StreamsigError as error:
             assert name in str(error)
+
+
+def test_recordings_whose_names_differ_in_case_keep_their_own_labels(tmp_path):
+    for name in ("A.mp4", "a.mp4"):
+        save(tmp_path / name, "")
+    if len(list(tmp_path.iterdir())) == 1:
+        pytest.skip("this file system ignores case")
+    write_labels(tmp_path / "A.labels.csv", SPANS)
+    assert (labels_beside(tmp_path / "A.mp4"), labels_beside(tmp_path / "a.mp4")) == (SPANS, None)
+
+
+def test_quotes_in_audacity_labels_are_text(tmp_path):
+    labels = ['"wave', "kick", '"big" clap', 'bow"']
+    path = save(
+        tmp_path / "a.txt", samples.lines(([i, i + 1, label] for i, label in enumerate(labels)), "\t")
+    )
+    assert [span.label for span in read_labels(path)] == labels
+
+
+def bounds(path, recording):
+    return [(round(span.start, 3), round(span.end, 3), span.label) for span in read_labels(path, recording)]
+
+
+def test_boris_times_are_those_of_each_video(tmp_path):
+    header = (
+        "Observation id,Source,Time offset (s),Media duration (s),Behavior,Start (s),Stop (s),Media file name"
+    )
+    observation = "day,player #1:/v/a.mp4;/v/b.mp4|player #2:/v/side.mp4,100,10.000;20.000|30.000"
+    events = ["wave,101,102,/v/a.mp4", "sit,109,111,/v/a.mp4", "clap,115,116,/v/b.mp4"]
+    path = save(tmp_path / "day.csv", "\n".join([header, *(f"{observation},{event}" for event in events)]))
+    assert bounds(path, "a") == [(1, 2, "wave"), (9, 10, "sit")]
+    assert bounds(path, "b") == [(0, 1, "sit"), (5, 6, "clap")]
+    assert bounds(path, "side") == bounds(path, "day") == [(1, 2, "wave"), (9, 11, "sit"), (15, 16, "clap")]
+
+
+def test_an_older_boris_export_times_only_its_first_video(tmp_path):
+    text = (
+        "Player #1,a.mp4,,\nPlayer #1,b.mp4,,\nTime offset (s),-1.5,,\nTime,Media file path,Behavior,Status\n"
+        "1,a.mp4,wave,START\n2,a.mp4,wave,STOP\n15,b.mp4,clap,START\n16,b.mp4,clap,STOP\n"
+    )
+    path = save(tmp_path / "day.csv", text)
+    assert bounds(path, "a") == [(2.5, 3.5, "wave")]
+    with pytest.raises(StreamsigError, match=r"when 'b' begins.*BORIS 8"):
+        read_labels(path, "b")
+
+
+def test_elan_labels_come_from_the_only_tier_or_the_one_named_for_them(tmp_path):
+    document, path = pytest.importorskip("pympi").Eaf(), samples.own_csv(tmp_path)
+    document.add_linked_file("file:///v/take.mp4", mimetype="video/mp4", time_origin=50)
+
+    def spans_with(tier, annotations):
+        document.add_tier(tier)
+        for annotation in annotations:
+            document.add_annotation(tier, *annotation)
+        document.to_file(tmp_path / "take.eaf")
+        return read_recording(path).spans
+
+    assert spans_with("hands", [(50, 150, "wave"), (200, 350, "sit down"), (360, 370, "")]) == SPANS
+    with pytest.raises(StreamsigError, match=r"'hands', 'speech'.*`label`"):
+        spans_with("speech", [(0, 100, "hello")])
+    assert spans_with("Label", [(50, 150, "wave")]) == SPANS[:1]

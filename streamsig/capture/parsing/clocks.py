@@ -54,6 +54,15 @@ class TimeColumn:
         return (date - self.first_date).total_seconds()
 
 
+def seconds(table: Table, rows: Sequence[Row], column: int) -> list[float]:
+    """A column of times within a recording."""
+    clock = TimeColumn(table, column)
+    times = clock.read(rows).tolist() if rows else []
+    if clock.first_date:
+        raise fault(table.path, rows[0].line, "these are dates", "Give seconds since the recording's start.")
+    return times
+
+
 def units_a_second(path: Path, times: np.ndarray, fps: float | None, usual: float = 1.0) -> float:
     """Judge a clock by the first times of one person. `usual` is what its format has."""
     steps = np.diff(times)

@@ -6,13 +6,13 @@ import math
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from streamsig.capture.parsing.text import Probe, fault, open_text, shown
+from streamsig.capture.parsing.text import Probe, fault, numbered_lines, open_text, shown
 
 log = logging.getLogger("streamsig")
 TITLE_LINES = 40
@@ -71,6 +71,11 @@ class Table:
                     line = skipped + reader.line_num + 1
             except csv.Error as error:
                 raise fault(self.path, line, str(error), "Look for a quote that is not closed.") from None
+
+    def title_rows(self) -> list[Row]:
+        """The lines above the first row."""
+        lines = takewhile(lambda numbered: numbered[0] < self.first.line, numbered_lines(self.path))
+        return [Row(line, split_line(text, self.delimiter)) for line, text in lines]
 
     def full_rows(
         self, width: int, may_end_at: Container[int] = (), *, with_first: bool = False
@@ -131,6 +136,18 @@ class Table:
         except ValueError:
             problem = f"{shown(row.cells[column])} in column {column + 1} is not a number"
             raise fault(self.path, row.line, problem, "Correct it, or empty the cell.") from None
+
+
+def split_line(text: str, delimiter: str) -> list[str]:
+    """The cells of one line. Quotes that do not enclose whole cells are text.
+
+    >>> split_line('1,"a,b"', ","), split_line('1,"big" wave', ",")
+    (['1', 'a,b'], ['1', '"big" wave'])
+    """
+    try:
+        return next(csv.reader([text], delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return text.rstrip("\r\n").split(delimiter)
 
 
 def _is_ambiguous(cell: str) -> bool:

@@ -12,6 +12,8 @@ from streamsig.training.datasets.discovery import Source
 
 log = logging.getLogger("streamsig")
 AGREEMENT = 0.85
+LONG_TAKE = 30.0
+"""Seconds beyond which a recording is hardly one trimmed take."""
 # Folders in which public data sets come, or into which people split them.
 _CONTAINER = re.compile(
     r"\d\d|csv|data|joints|joint_positions|all_sqe|real_world\w*|screen|.*skeleton.*|"
@@ -39,13 +41,29 @@ def sorted_by_label(carried: Sequence[tuple[Source, str | None]]) -> bool:
     return max(agreeing) >= AGREEMENT * len(pairs)
 
 
-def label_by_folders(found: Sequence[tuple[Source, Recording]]) -> list[Recording]:
-    """The recordings with the labels and subjects that their places give them."""
-    stream_folders = {
+def _stream_folders(found: Sequence[tuple[Source, Recording]]) -> set[tuple[str, ...]]:
+    """The folders that hold labelled streams, and so are no labels themselves.
+
+    A folder of takes may hold some streams too. It shows by being named like a label, or by having takes
+    and lying where takes outnumber streams.
+    """
+    labels = {span.label.casefold() for _, recording in found for span in recording.spans or ()}
+    takes = [source.folders for source, r in found if r.spans is None and r.duration <= LONG_TAKE]
+    takes_ahead = Counter(folders[:-1] for folders in takes if folders)
+    takes_ahead.subtract(source.folders[:-1] for source, r in found if r.spans is not None and source.folders)
+    with_takes = {folders for folders in takes if folders and takes_ahead[folders[:-1]] > 0}
+    return {
         source.folders
         for source, recording in found
-        if recording.spans and source.folder_label not in {span.label for span in recording.spans}
+        if recording.spans
+        and source.folders not in with_takes
+        and (source.folder_label or "").casefold() not in labels
     }
+
+
+def label_by_folders(found: Sequence[tuple[Source, Recording]]) -> list[Recording]:
+    """The recordings with the labels and subjects that their places give them."""
+    stream_folders = _stream_folders(found)
     takes = [(s, r.label) for s, r in found if r.spans is None and s.folders not in stream_folders]
     folders_win = sorted_by_label(takes)
     if folders_win and any(label not in (None, source.folder_label) for source, label in takes):

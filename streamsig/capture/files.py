@@ -7,19 +7,22 @@ from itertools import chain
 from pathlib import Path
 
 from streamsig.capture.assembly import to_frames, to_recording
-from streamsig.capture.formats import FORMAT_NAMES, get_format, recognize_format
+from streamsig.capture.conventions import in_our_axes
+from streamsig.capture.formats import get_format, recognize_format
 from streamsig.capture.labels import is_label_file, labels_beside
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.orientation import checked
-from streamsig.capture.parsing.axes import to_our_axes, unmirror
-from streamsig.capture.parsing.take import Format, Rows, Take
-from streamsig.capture.parsing.text import numbered_lines, reading
+from streamsig.capture.parsing.joint_names import given_layout, in_numbered_order, is_known
+from streamsig.capture.parsing.packing import with_names
+from streamsig.capture.parsing.sampling import look_ahead
+from streamsig.capture.parsing.take import Format, Rows, Take, UnsettledError
+from streamsig.capture.parsing.text import reading
+from streamsig.capture.stills import timed
+from streamsig.capture.unknown import unknown_format
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 from streamsig.pose.recording import Recording, Span
 
 log = logging.getLogger("streamsig")
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 
 
 def read_frames(path: Path | str, options: ReadOptions | None = None) -> Iterator[Frame]:
@@ -55,37 +58,35 @@ def format_of(path: Path, options: ReadOptions) -> Format:
         raise StreamsigError(f"{path} is a folder, not one recording. Name the files in it.")
     if is_label_file(path):
         raise StreamsigError(f"{path} holds labels, not poses. Give the recording that they belong to.")
-    if path.suffix.lower() in (".xls", ".xlsx", ".ods", ".numbers"):
-        raise StreamsigError(f'{path} is a spreadsheet. Save it as "CSV UTF-8".')
-    if path.suffix.lower() in TEXT_SUFFIXES:
-        next(numbered_lines(path), None)  # says so if it is not UTF-8
-    raise StreamsigError(
-        f"Cannot tell the format of {path}. A CSV needs a header such as `time,nose_x,nose_y`; "
-        f"name any other format with --format: {', '.join(sorted(FORMAT_NAMES))}."
-    )
+    raise unknown_format(path)
 
 
 def read_takes(path: Path, options: ReadOptions | None = None, known: Format | None = None) -> Iterator[Take]:
     """The recordings in a file, in our axes. Pass the format as `known` if it has been found already."""
     options = options or ReadOptions()
     known = known or format_of(path, options)
-    for take in known.read(path, options):
-        axes = options.axes or take.axes or known.axes
-        rows = _in_our_axes(take.rows, axes, options.mirror)
-        if take.dataset == "own" or options.axes:
-            rows = checked(rows, path, axes, may_refuse="axes" in known.leaves_open and not options.axes)
-        take = replace(take, rows=rows)
-        spans = labels_beside(path) if take.part is None else None
-        yield take if spans is None else _with_spans(take, spans, path)
+    for whole in known.read(path, options):
+        if options.layout:
+            whole = replace(whole, rows=_with_given_layout(path, whole.rows, options))
+        whole = replace(whole, rows=in_our_axes(path, whole, known, options))
+        for take in timed(path, whole, options) if whole.is_counted else [whole]:
+            spans = labels_beside(path) if take.part is None else None
+            yield take if spans is None else _with_spans(take, spans, path)
 
 
-def _in_our_axes(blocks: Iterable[Rows], axes: str, mirror: bool) -> Iterator[Rows]:
-    for rows in blocks:
-        confidence = None if rows.confidence is None else rows.confidence.clip(-1e9, 1e9)  # fits float32
-        points = to_our_axes(rows.points, axes)
-        if mirror:
-            points, confidence = unmirror(rows.layout, points, confidence)
-        yield replace(rows, points=points, confidence=confidence)
+def _with_given_layout(path: Path, blocks: Iterable[Rows], options: ReadOptions) -> Iterator[Rows]:
+    """`--layout` may repeat a file's own names, or replace names that mean nothing to us."""
+    sample, blocks = look_ahead(blocks)
+    if sample is not None:
+        joints = sample.layout.joints
+        is_numbered = options.layout == "numbered" and in_numbered_order(joints) is not None
+        if not is_numbered and set(joints) != set(given_layout(path, options, len(joints)).joints):
+            if 2 * sum(map(is_known, joints)) > len(joints):
+                raise UnsettledError(
+                    f"{path} names its joints itself, and they are not those of --layout. Leave it out."
+                )
+            blocks = with_names(path, blocks, options)
+    yield from blocks
 
 
 def _with_spans(take: Take, spans: tuple[Span, ...], path: Path) -> Take:

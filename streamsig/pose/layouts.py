@@ -106,6 +106,8 @@ _JOINTS = {
     "body25": f"nose neck {_right('shoulder elbow wrist')} {_left('shoulder elbow wrist')} pelvis "
     f"{_right('hip knee ankle')} {_left('hip knee ankle')} right_eye left_eye right_ear left_ear {_TOES}",
     "body25b": f"{_COCO} upper_neck head_top {_TOES}",
+    "h36m17": f"pelvis {_right('hip knee ankle')} {_left('hip knee ankle')} spine neck nose head_top "
+    + _by_side("shoulder elbow wrist"),
     "sbu15": f"head neck spine {_by_side('shoulder elbow hand')} {_by_side('hip knee foot')}",
     "jhmdb15": "neck spine head "
     + " ".join(
@@ -125,6 +127,7 @@ _LIMB_CHAINS = [
     "*foot *big_toe",
     "*foot *small_toe",
     "nose *eye_inner *eye *eye_outer *ear",
+    *("*" + f"wrist {finger}".replace(" ", " *") for finger in _FINGERS),
 ]
 _CHAINS = [
     "pelvis spine chest neck upper_neck head nose",

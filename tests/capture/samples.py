@@ -2,11 +2,13 @@
 
 import json
 import pickle
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.io import savemat
 
 from streamsig.capture.options import ReadOptions
@@ -25,7 +27,10 @@ _STANDING = {
         "knee": (0.1, -0.5, 2.95),
     },
     **{"ankle": (0.1, -0.9, 3), "foot": (0.1, -0.95, 2.9), "foot_index": (0.1, -0.95, 2.85)},
-    **{"heel": (0.1, -0.95, 3.05)},
+    **{"heel": (0.1, -0.95, 3.05), "big_toe": (0.08, -0.95, 2.85), "small_toe": (0.14, -0.95, 2.88)},
+    **{"eye_inner": (0.02, 0.72, 2.92), "eye_outer": (0.04, 0.72, 2.92), "clavicle": (0.04, 0.5, 3)},
+    **{"mouth_left": (0.03, 0.65, 2.92), "mouth_right": (0.03, 0.65, 2.92), "thumb": (0.23, 0, 2.87)},
+    **{"index": (0.24, -0.02, 2.87), "pinky": (0.27, -0.02, 2.89), "hand_tip": (0.25, -0.07, 2.86)},
 }
 
 
@@ -35,15 +40,28 @@ def motion(layout: str, seed: int = 0) -> np.ndarray:
     points = np.zeros((FRAMES, len(joints), 3))
     for index, joint in enumerate(joints):
         part = joint.removeprefix("left_").removeprefix("right_")
-        points[:, index] = _STANDING.get(part, (0.05, 0.4, 2.95))
+        points[:, index] = _STANDING[part]
         points[:, index, 0] *= -1 if "left" in joint else 1
-        if joint in ("right_wrist", "right_hand"):
+        if joint.startswith("right") and part in ("wrist", "hand", "hand_tip", "thumb", "index", "pinky"):
             points[:, index, 1] += np.linspace(0, 0.6, FRAMES)
     return (points + np.random.default_rng(seed).normal(0, 1e-3, points.shape)).round(4)
 
 
 def pixels(layout: str) -> np.ndarray:
     return motion(layout)[..., :2] * -200 + [320, 240]
+
+
+def fractions() -> np.ndarray:
+    """MediaPipe's landmarks in a picture of 4:3 that is 4 m wide."""
+    return (motion("mediapipe33") - [0, 0, 3]) * [-1 / 4, -1 / 3, 1 / 4] + [0.5, 0.5, 0]
+
+
+def hand() -> np.ndarray:
+    """(FRAMES, 21, 3) in our axes and metres: an open hand that points up and moves to the right."""
+    thumb = [(-0.03, 0.02), (-0.05, 0.05), (-0.06, 0.08), (-0.07, 0.1)]
+    fingers = [(x, y) for x in (-0.02, 0, 0.02, 0.04) for y in (0.09, 0.13, 0.155, 0.175)]
+    flat = np.array([(x, y, -y / 10) for x, y in [(0, 0), *thumb, *fingers]])
+    return flat + np.linspace(0, 0.03, FRAMES)[:, None, None] * [1, 0, 0]
 
 
 def with_value(points: np.ndarray, value: float) -> np.ndarray:
@@ -183,10 +201,84 @@ def deeplabcut(folder):
 
 
 def mediapipe_csv(folder):
-    points = with_value((motion("mediapipe33") - [0, 0, 3]) * [-1 / 4, -1 / 3, 1 / 4] + [0.5, 0.5, 0], 0.99)
+    points = with_value(fractions(), 0.99)
     return save(
         folder / "WAVE.txt", lines([["", *range(132)], *([i, *p.ravel()] for i, p in enumerate(points))])
     )
+
+
+def numbered_csv(folder):
+    header = ["class", *(f"{axis}{number}" for number in range(1, 34) for axis in "xyzv")]
+    return save(
+        folder / "coords.csv", lines([header, *(["wave", *p.ravel()] for p in with_value(fractions(), 0.99))])
+    )
+
+
+def long_csv(folder):
+    rows = (
+        [frame, joint, *point]
+        for frame, pose in enumerate(pixels("coco17"))
+        for joint, point in enumerate(pose)
+    )
+    return save(folder / "landmarks.csv", lines([["Frame", "LandmarkID", "X", "Y"], *rows]))
+
+
+def point_lines(folder):
+    return save(folder / "movement.txt", lines(motion("kinect25").reshape(-1, 3), " "))
+
+
+def numpy_frames(folder):
+    (folder / "take").mkdir(parents=True, exist_ok=True)
+    for frame, pose in enumerate(with_value(fractions(), 0.99)):
+        np.save(folder / "take" / f"{frame}.npy", pose.ravel())
+    return folder / "take"
+
+
+def alphapose(folder):
+    detections = [
+        {"image_id": f"{frame}.jpg", "category_id": 1, "keypoints": pose.ravel().tolist(), "idx": [0.0]}
+        for frame, pose in enumerate(with_value(pixels("coco17"), 0.9))
+    ]
+    return save(folder / "alphapose-results.json", json.dumps(detections))
+
+
+def mmpose(folder):
+    names = "root right_hip right_knee right_foot left_hip left_knee left_foot spine thorax neck_base head"
+    names = [*names.split(), *LAYOUTS["h36m17"].joints[11:]]
+    frames = [
+        {"frame_id": frame, "instances": [{"keypoints": pose.tolist(), "keypoint_scores": [0.9] * 17}]}
+        for frame, pose in enumerate(motion("h36m17")[..., [0, 2, 1]], 1)
+    ]
+    content = {"meta_info": {"keypoint_id2name": dict(enumerate(names))}, "instance_info": frames}
+    return save(folder / "results.json", json.dumps(content, indent="\t"))
+
+
+def trc(folder):
+    names = [joint.title().replace("_", "") for joint in LAYOUTS["kinect20"].joints]
+    rows = [
+        ["PathFileType", 4, "(X/Y/Z)", "walk.trc"],
+        ["DataRate", "CameraRate", "NumFrames", "NumMarkers", "Units"],
+        [25, 25, FRAMES, 20, "m"],
+        ["Frame#", "Time", *(cell for name in names for cell in (name, "", ""))],
+        ["", "", *(f"{axis}{number}" for number in range(1, 21) for axis in "XYZ")],
+        [],
+        *([frame + 1, frame / 25, *pose.ravel()] for frame, pose in enumerate(motion("kinect20"))),
+    ]
+    return save(folder / "walk.trc", lines(rows, "\t"))
+
+
+def c3d(folder, names=None, points=None):
+    """In millimetres, with z up. A residual of -1 marks a marker that was not seen."""
+    writer = pytest.importorskip("c3d").Writer(point_rate=25.0)
+    points = (motion("kinect20") if points is None else points)[..., [0, 2, 1]] * [1000, -1000, 1000]
+    values = with_value(with_value(points, 0), 0)
+    values[np.isnan(points[..., 0])] = [0, 0, 0, -1, -1]
+    writer.set_point_labels(names or [f"Ann:{joint}" for joint in LAYOUTS["kinect20"].joints])
+    writer.set_screen_axis("+X", "+Z")
+    writer.add_frames([(pose.astype(np.float32), np.empty((0, 0))) for pose in values])
+    with (path := save(folder / "walk.c3d", "")).open("wb") as file, warnings.catch_warnings(action="ignore"):
+        writer.write(file)
+    return path
 
 
 def numpy(folder):
@@ -269,10 +361,18 @@ SAMPLES = {
     "kinect_v2_csv": Sample(kinect_v2_csv, "kinect25"),
     "kinectron": Sample(kinectron, "kinect25"),
     "azure_kinect": Sample(azure_kinect, "azure32", shoulders=400),
-    "openpose": Sample(openpose, "body25", shoulders=80, options=ReadOptions(fps=25, layout="body25")),
+    "openpose": Sample(openpose, "body25", shoulders=80, options=_RATE),
     "deeplabcut": Sample(deeplabcut, "coco17", shoulders=80, options=_RATE),
     "mediapipe_csv": Sample(mediapipe_csv, "mediapipe33", shoulders=0.1, options=_RATE),
-    "numpy": Sample(numpy, "kinect20", options=ReadOptions(fps=25, layout="kinect20")),
+    "numpy": Sample(numpy, "kinect20", options=_RATE),
+    "numpy_frames": Sample(numpy_frames, "mediapipe33", shoulders=0.1, options=_RATE),
+    "numbered_csv": Sample(numbered_csv, "mediapipe33", shoulders=0.1, label="wave", options=_RATE),
+    "long_csv": Sample(long_csv, "coco17", shoulders=80, options=_RATE),
+    "point_lines": Sample(point_lines, "kinect25", options=_RATE),
+    "alphapose": Sample(alphapose, "coco17", shoulders=80, options=_RATE),
+    "mmpose": Sample(mmpose, "h36m17", options=_RATE),
+    "trc": Sample(trc, "kinect20"),
+    "c3d": Sample(c3d, "kinect20", shoulders=400),
     "pyskl": Sample(pyskl, "coco17", shoulders=80, label="3", options=_RATE),
 }
 

@@ -44,7 +44,7 @@ def test_a_data_sets_health(tmp_path):
     assert found["labels"]["wave"] == {"clips": 3, "subjects": 2, "seconds": [0.44] * 3}
     assert found["subjects"] == {"ann": {"wave": 2}, "bo": {"clap": 1, "wave": 1}}
     assert (found["frame_rates"], len(found["duplicates"])) == ({"25": 4}, 1)
-    assert "--layout" in found["skipped"][0]["reason"]
+    assert "--fps" in found["skipped"][0]["reason"]
     assert "Fewer than 3 clips: clap" in run("info", tmp_path).out
     assert "No recording has" in run("info", tmp_path, "--picture", tmp_path / "a.png", "--of", "cy/").err
 

@@ -1,10 +1,8 @@
 """NumPy arrays: poses in a `.npy`, or in a `.npz` beside their times, joint names, confidence and labels."""
 
-import logging
-from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import cached_property
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 
@@ -14,28 +12,35 @@ from streamsig.capture.names import clean_label
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.array_files import StoredArray, decoding, stored_arrays
 from streamsig.capture.parsing.clocks import units_a_second
-from streamsig.capture.parsing.joint_names import named_layout, unnamed_layout
-from streamsig.capture.parsing.take import Format, Rows, Take, frame_rate, several_bodies
+from streamsig.capture.parsing.joint_names import given_layout, named_layout, numbered_layout
+from streamsig.capture.parsing.packing import as_nobody, find_packing, named_packing
+from streamsig.capture.parsing.sampling import look_ahead
+from streamsig.capture.parsing.take import Format, Rows, Take, several_bodies
 from streamsig.capture.parsing.text import BLOCK, Probe
 from streamsig.errors import StreamsigError
-from streamsig.pose.layouts import LAYOUTS, Layout
+from streamsig.pose.recording import Span
 
-log = logging.getLogger("streamsig")
 MAX_PEOPLE = 8
 """A longer second axis is not people, but the frames of one clip among many."""
+MOVENET = (1, 1, 17, 3)
+"""The shape of one frame of MoveNet's output, whose values are y, x and a score."""
 _NAMES = {
     "points": ("points", "keypoints", "poses", "landmarks", "positions", "data", "x", "X"),
     "confidence": ("confidence", "confidences", "scores", "visibility"),
     "times": ("times", "time", "timestamps", "t"),
-    "fps": ("fps",),
     "joints": ("joint_names", "joints", "names"),
-    "layout": ("layout",),
     "labels": ("labels", "label", "y"),
+    **{name: (name,) for name in ("fps", "layout", "axes", "subject", "spans", "span_labels", "span_people")},
 }
 _SHAPES = (
     "Save (frames, joints, 2 or 3), (frames, people, joints, 2 or 3), "
     "or (clips, frames, joints, 2 or 3) with `labels`."
 )
+_TUTORIAL_NAME = re.compile(r"(?:raw|seq)_(.+)_\d{10}")
+"""A label and a Unix time, as a widely copied hand-gesture tutorial names its rows of 100 values."""
+Arrays = dict[str, StoredArray]
+Block = tuple[np.ndarray, np.ndarray | None]
+"""Values, (frames, people, points, values), and the confidence if it is stored apart."""
 
 
 def recognizes(probe: Probe) -> bool:
@@ -43,41 +48,59 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Take]:
-    arrays = _roles(path)
-    points, confidence = arrays["points"], arrays.get("confidence")
+    groups: dict[str, Arrays] = {}
+    for name, array in stored_arrays(path).items():
+        group, _, member = name.rpartition("/")
+        groups.setdefault(group, {})[member] = array
+    for group, stored in (groups or {"": {}}).items():
+        for take in _takes(path, _roles(path, stored), options):
+            yield replace(take, part="_".join(filter(None, (group, take.part)))) if len(groups) > 1 else take
+
+
+def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Take]:
+    points = arrays["points"]
     labels = _texts(arrays["labels"]) if "labels" in arrays else None
-    if "fps" in arrays:
-        with decoding(path, "NumPy"):
-            if not 0 < (fps := float(arrays["fps"].load().item())) < 1e6:
-                raise ValueError(f"`fps` is {fps}")
-        options = replace(options, fps=fps)
-    count, *rest = points.shape
-    has_clips = len(rest) == 3 and rest[0] > MAX_PEOPLE and (labels is not None or count == 1)
-    if len(rest) == 3 and rest[0] > MAX_PEOPLE and not has_clips:
-        raise StreamsigError(f"{path}: the shape {points.shape} could be clips or people. {_SHAPES}")
+    if labels is None and points.shape[-1] == 100 and (name := _TUTORIAL_NAME.fullmatch(path.stem)):
+        labels = [clean_label(name[1])]
+    count, has_clips = points.shape[0], _has_clips(path, arrays)
     if labels is not None and len(labels) not in (1, count):
         raise StreamsigError(
             f"{path} has {len(labels)} labels for {count} frames or clips. Give one for each."
         )
-    if confidence is not None and (confidence.shape != points.shape[:-1] or len(rest) == 1):
-        raise StreamsigError(f"{path}: save the confidence with the shape of the points, less its last axis.")
-
-    reader = _Reader(path, _layout(path, arrays, options), options, points, arrays.get("times"))
-    size = 1 if has_clips else BLOCK
-    blocks = zip(points.blocks(size), confidence.blocks(size) if confidence else repeat(None), strict=False)
+    times = _times(path, arrays, points.shape[has_clips], options)
+    take = Take(
+        axes=_text(arrays.get("axes")),
+        has_open_axes=True,
+        is_counted=times is None,
+        subject=_text(arrays.get("subject")),
+        spans=_spans(path, arrays),
+    )
+    unpack = _unpacker(path, arrays, has_clips, options)
     if has_clips:
-        for index, (clip, scores) in enumerate(blocks):
-            rows = reader.rows([(clip[0], None if scores is None else scores[0])], rest[0], None)
-            label = None if labels is None else labels[index % len(labels)]
-            yield Take(rows, part=str(index) if count > 1 else None, label=label)
+        for index, clip in enumerate(_blocks(arrays, has_clips)):
+            rows, label = map(unpack, _rows([clip], times)), labels and labels[index % len(labels)]
+            yield replace(take, rows=rows, part=str(index) if count > 1 else None, label=label or None)
     elif labels is not None and len(labels) == 1:
-        yield Take(reader.rows(blocks, count, None), label=labels[0])
+        yield replace(take, rows=map(unpack, _rows(_blocks(arrays, False), times)), label=labels[0])
     else:
-        yield Take(reader.rows(blocks, count, labels))
+        yield replace(take, rows=map(unpack, _rows(_blocks(arrays, False), times, labels)))
 
 
-def _roles(path: Path) -> dict[str, StoredArray]:
-    stored = stored_arrays(path)
+def _unpacker(path: Path, arrays: Arrays, has_clips: bool, options: ReadOptions) -> Callable[[Rows], Rows]:
+    """The first poses in the file decide for all of it."""
+    sample, _ = look_ahead(_rows(_blocks(arrays, has_clips), None))
+    if sample is None:
+        return as_nobody
+    if "joints" in arrays and arrays["joints"].dtype.kind in "SU":
+        layout = named_layout(path, _texts(arrays["joints"]))
+    elif "layout" in arrays:
+        layout = given_layout(path, replace(options, layout=_text(arrays["layout"])), len(sample.layout))
+    else:
+        return find_packing(path, sample, options).unpack
+    return named_packing(path, sample, layout, has_depth="axes" in arrays).unpack
+
+
+def _roles(path: Path, stored: Arrays) -> Arrays:
     arrays = {role: stored[name] for role, names in _NAMES.items() for name in names[::-1] if name in stored}
     if "points" not in arrays:
         candidates = [array for array in stored.values() if len(array.shape) > 2] or list(stored.values())
@@ -86,12 +109,67 @@ def _roles(path: Path) -> dict[str, StoredArray]:
         arrays = {role: array for role, array in arrays.items() if array is not candidates[0]}
         arrays["points"] = candidates[0]
     shape = arrays["points"].shape
-    if not (len(shape) == 2 or (len(shape) in (3, 4) and shape[-1] in (2, 3, 4))) or min(shape[1:]) < 1:
+    is_flat = len(shape) == 2 or (len(shape) == 3 and shape[-1] > 4)
+    is_known = is_flat or (len(shape) in (3, 4) and shape[-1] in (2, 3, 4)) or shape[1:] == MOVENET
+    if not is_known or min(shape[1:]) < 1:
         raise StreamsigError(f"{path}: cannot read poses of shape {shape}. {_SHAPES}")
+    if "confidence" in arrays and (arrays["confidence"].shape != shape[:-1] or is_flat):
+        raise StreamsigError(f"{path}: save the confidence with the shape of the points, less its last axis.")
     for role in ("points", "confidence", "times"):
         if role in arrays and arrays[role].dtype.kind in "SU":
             raise StreamsigError(f"{path}: its {role} are text. Save numbers.")
     return arrays
+
+
+def _has_clips(path: Path, arrays: Arrays) -> bool:
+    count, second, *rest = shape = arrays["points"].shape
+    if len(rest) == 1:
+        return rest[0] > 4 and second > MAX_PEOPLE
+    is_timed = "times" in arrays and arrays["times"].shape == (count,) != (second,)
+    if len(rest) != 2 or second <= MAX_PEOPLE or is_timed:
+        return False
+    if "labels" not in arrays and count > 1:
+        raise StreamsigError(f"{path}: the shape {shape} could be clips or people. {_SHAPES}")
+    return True
+
+
+def _blocks(arrays: Arrays, has_clips: bool) -> Iterator[Block]:
+    """A clip at a time, or some frames."""
+    points, confidence, size = arrays["points"], arrays.get("confidence"), 1 if has_clips else BLOCK
+    pose = pose_shape(points.shape[1:])
+    for values, scores in zip(
+        points.blocks(size), confidence.blocks(size) if confidence else repeat(None), strict=False
+    ):
+        frames = values.shape[has_clips]
+        yield in_usual_order(values, points.shape[1:]).reshape(frames, -1, *pose), scores
+
+
+def pose_shape(frame: tuple[int, ...]) -> tuple[int, ...]:
+    """(points, values) of one pose in a frame of this shape; (values, 1) if they are in one row."""
+    return frame[-2:] if len(frame) > 1 and frame[-1] <= 4 else (frame[-1], 1)
+
+
+def in_usual_order(values: np.ndarray, frame: tuple[int, ...]) -> np.ndarray:
+    """Floats, with x before y."""
+    with np.errstate(invalid="ignore"):
+        return (values[..., [1, 0, 2]] if frame == MOVENET else values).astype(float)
+
+
+def _rows(
+    blocks: Iterable[Block], times: np.ndarray | None, labels: list[str] | None = None
+) -> Iterator[Rows]:
+    done = 0
+    for values, confidence in blocks:
+        frames, people, points = values.shape[:3]
+        stretch = np.arange(done, done + frames)
+        seconds = stretch.astype(float) if times is None else times[stretch]
+        rows = several_bodies(numbered_layout(points), seconds, values, confidence)
+        yield (
+            rows
+            if labels is None
+            else replace(rows, labels=[labels[frame] for frame in stretch.repeat(people)])
+        )
+        done += frames
 
 
 def _texts(stored: StoredArray) -> list[str]:
@@ -104,74 +182,44 @@ def _texts(stored: StoredArray) -> list[str]:
     return [texts[place] for place in places]
 
 
-def _layout(path: Path, arrays: dict[str, StoredArray], options: ReadOptions) -> Layout:
-    shape = arrays["points"].shape
-    if "joints" in arrays and arrays["joints"].dtype.kind in "SU":
-        layout = named_layout(path, _texts(arrays["joints"]))
-    else:
-        name = ",".join(_texts(arrays["layout"])) if "layout" in arrays else options.layout
-        if len(shape) > 2:
-            return unnamed_layout(path, shape[-2], replace(options, layout=name))
-        count = len(LAYOUTS[name]) if name in LAYOUTS else (name or "").count(",") + 1
-        if count == 1:
-            raise StreamsigError(f"{path}: to split {shape[1]} columns into joints, give --layout. {_SHAPES}")
-        layout = unnamed_layout(path, count, replace(options, layout=name))
-    if not (shape[-2] == len(layout) if len(shape) > 2 else shape[1] / len(layout) in (2, 3, 4)):
-        raise StreamsigError(f"{path}: poses of shape {shape} do not have {len(layout)} joints. {_SHAPES}")
-    return layout
+def _text(stored: StoredArray | None) -> str | None:
+    return None if stored is None else ",".join(_texts(stored))
 
 
-@dataclass
-class _Reader:
-    path: Path
-    layout: Layout
-    options: ReadOptions
-    points: StoredArray
-    times: StoredArray | None
-
-    def rows(
-        self, blocks: Iterable[tuple[np.ndarray, np.ndarray | None]], frames: int, labels: list[str] | None
-    ) -> Iterator[Rows]:
-        done, times = 0, self._times(frames)
-        for block, confidence in blocks:
-            with np.errstate(invalid="ignore"):
-                values = block.astype(float).reshape(
-                    len(block), block.shape[1] if block.ndim == 4 else 1, len(self.layout), -1
-                )
-            if values.shape[3] > self.dims:
-                confidence = values[..., self.dims]
-            stretch = np.arange(done, done + len(block))
-            seconds = stretch / frame_rate(self.path, self.options) if times is None else times[stretch]
-            rows = several_bodies(self.layout, seconds, values[..., : self.dims], confidence)
-            if labels is not None:
-                rows = replace(rows, labels=[labels[frame] for frame in np.repeat(stretch, values.shape[1])])
-            yield rows
-            done += len(block)
-
-    @cached_property
-    def dims(self) -> int:
-        """A third value from 0 to 1 beside pixels is a confidence. The first poses in the file decide."""
-        shape = self.points.shape
-        width = shape[-1] if len(shape) > 2 else shape[1] // len(self.layout)
-        if width != 3:
-            return min(width, 3)
-        with closing(self.points.blocks(BLOCK)) as blocks:
-            first = next((block for block in blocks if np.nan_to_num(block).any()), np.empty(0))
-        values = first.reshape(-1, 3)
-        third = values[np.isfinite(values[:, 2]), 2]
-        is_score = third.size > 0 and third.min() >= 0 and third.max() <= 1.5
-        if is_score and (np.abs(values[:, :2]) > 30).any():
-            log.info("%s: reading each joint's three values as x, y and confidence.", self.path)
-            return 2
-        return 3
-
-    def _times(self, frames: int) -> np.ndarray | None:
-        if self.times is None:
-            return None
-        times = self.times.load().astype(float)
-        if times.shape != (frames,) or not (np.abs(times) < 1e19).all():
-            raise StreamsigError(f"{self.path}: save one time, in seconds, for each of its {frames} frames.")
-        return times / units_a_second(self.path, times[:BLOCK], self.options.fps)
+def _times(path: Path, arrays: Arrays, frames: int, options: ReadOptions) -> np.ndarray | None:
+    fps = options.fps
+    if "fps" in arrays:
+        with decoding(path, "NumPy"):
+            if not 0 < (fps := float(arrays["fps"].load().item())) < 1e6:
+                raise ValueError(f"`fps` is {fps}")
+        if "times" not in arrays:
+            return np.arange(frames) / fps
+    if "times" not in arrays:
+        return None
+    times = arrays["times"].load().astype(float)
+    if times.shape != (frames,) or not (np.abs(times) < 1e19).all():
+        raise StreamsigError(f"{path}: save one time, in seconds, for each of its {frames} frames.")
+    return times / units_a_second(path, times[:BLOCK], fps)
 
 
-FORMAT = Format("numpy", recognizes, read, leaves_open=("fps", "layout", "axes"))
+def _spans(path: Path, arrays: Arrays) -> tuple[Span, ...] | None:
+    if "spans" not in arrays or "span_labels" not in arrays:
+        return None
+    with decoding(path, "NumPy"):
+        bounds, labels = (
+            arrays["spans"].load().astype(float).reshape(-1, 2).tolist(),
+            _texts(arrays["span_labels"]),
+        )
+        people = (
+            arrays["span_people"].load().astype(int).tolist()
+            if "span_people" in arrays
+            else [-1] * len(labels)
+        )
+        rows = list(zip(bounds, labels, people, strict=True))
+    return tuple(
+        Span(start, end, label, person_id=None if person < 0 else person)
+        for (start, end), label, person in rows
+    )
+
+
+FORMAT = Format("numpy", recognizes, read, leaves_open=("fps", "layout", "axes", "aspect"))

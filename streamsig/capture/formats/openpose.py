@@ -13,8 +13,9 @@ import msgspec
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.joint_names import OPENPOSE18, unnamed_layout
+from streamsig.capture.parsing.joint_names import OPENPOSE18, numbered_layout
 from streamsig.capture.parsing.json_files import read_json
+from streamsig.capture.parsing.packing import with_names
 from streamsig.capture.parsing.take import Format, Rows, Sighting, Take, collect, frame_rate
 from streamsig.capture.parsing.text import Probe, reading
 from streamsig.errors import StreamsigError
@@ -83,9 +84,9 @@ def _rows(path: Path, frames: Callable[[], Frames], options: ReadOptions) -> Ite
     count = next((len(people[0][0]) // 3 for _, _, people in frames() if people), None)
     if count is None:
         raise StreamsigError(f"{path}: nobody is in view in any frame.")
-    likely = ("body25", "body25b") if count == 25 else ()
-    layout = OPENPOSE18 if count == 18 else unnamed_layout(path, count, options, likely)
-    yield from collect(layout, 2, _sightings(frames(), layout, frame_rate(path, options)))
+    layout = OPENPOSE18 if count == 18 else numbered_layout(count)
+    rows = collect(layout, 2, _sightings(frames(), layout, frame_rate(path, options)))
+    yield from rows if count == 18 else with_names(path, rows, options)
 
 
 def _sightings(frames: Frames, layout: Layout, fps: float) -> Iterator[Sighting]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.take import Format, Take
 from streamsig.capture.parsing.text import Probe
-from streamsig.capture.video import is_video, read_video
+from streamsig.capture.source_kinds import is_video, refuse_unused
+from streamsig.capture.video import read_video
 
 FLORENCE_LABELS = (
     *("wave", "drink", "answer_phone", "clap", "tie_lace", "sit_down", "stand_up", "read_watch", "bow"),
@@ -20,6 +21,7 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+    refuse_unused({"layout": options.layout, "axes": options.axes, "aspect": options.aspect}, ["video"])
     frames = read_video(path, options)
     if name := _FLORENCE_NAME.match(path.stem):
         yield Take(

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.table import squash
-from streamsig.capture.parsing.take import UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 
@@ -40,8 +39,10 @@ def is_known(name: str) -> bool:
     return squash(name) in _SPELLINGS
 
 
-def our_names(names: Sequence[str]) -> list[str]:
+def our_names(names: Sequence[str], enough: int | None = None) -> list[str]:
     """Our spelling of a human skeleton's joints. Any other set of names stays as it is.
+
+    It is human if most of its names are known, or `enough` of them.
 
     >>> our_names(["HipCenter", "WristLeft", "RKnee", "racket"]), our_names(["Head", "Tail"])
     (['pelvis', 'left_wrist', 'right_knee', 'racket'], ['Head', 'Tail'])
@@ -51,7 +52,7 @@ def our_names(names: Sequence[str]) -> list[str]:
     if "spineshoulder" in keys or "spinechest" in keys:  # later Kinects' neck is above the shoulders
         spellings = spellings | {"neck": "upper_neck"}
     ours = [spellings.get(key, name) for key, name in zip(keys, names, strict=True)]
-    is_human = 2 * sum(key in spellings for key in keys) > len(keys)
+    is_human = sum(key in spellings for key in keys) >= min(len(keys) // 2 + 1, enough or len(keys))
     return ours if is_human and len(set(ours)) == len(set(names)) else list(names)
 
 
@@ -62,19 +63,27 @@ def named_layout(path: Path, names: Sequence[str]) -> Layout:
         raise StreamsigError(f"{path}: {error}") from None
 
 
-def unnamed_layout(path: Path, count: int, options: ReadOptions, likely: Sequence[str] = ()) -> Layout:
-    """The layout that `--layout` gives to `count` joints without names."""
+def numbered_layout(count: int) -> Layout:
+    """Also stands in for the values of a file until their meaning is known, so it may be of any length."""
+    return Layout("custom", tuple(f"joint{index}" for index in range(count)))
+
+
+def in_numbered_order(names: Sequence[str]) -> list[str] | None:
+    """Names that only count another tool's points, in order. None for others, and for those that we give.
+
+    >>> in_numbered_order(["L10", "L9"]), in_numbered_order(["joint0", "joint1"])
+    (['L9', 'L10'], None)
+    """
+    matches = [match for name in names if (match := re.fullmatch(r"(\D*)([0-9]{1,4})", name))]
+    stems = list(dict.fromkeys(match[1] for match in matches))
+    if len(matches) < len(names) or stems == ["joint"] or len(stems) > 4:
+        return None
+    return [match[0] for match in sorted(matches, key=lambda match: (stems.index(match[1]), int(match[2])))]
+
+
+def given_layout(path: Path, options: ReadOptions, count: int) -> Layout:
+    """What `--layout` stands for in a file of `count` joints."""
     if options.layout == "numbered":
-        return named_layout(path, [f"joint{index}" for index in range(count)])
-    if options.layout is not None:
-        names = [name.strip() for name in options.layout.split(",")]
-        layout = named_layout(path, names) if len(names) > 1 else get_layout(names[0])
-        if len(layout) == count:
-            return layout
-    fitting = likely or [name for name, layout in LAYOUTS.items() if len(layout) == count]
-    choices = " or ".join(f"--layout {name}" for name in fitting or ["NAME,NAME,...", "numbered"])
-    problem = (
-        "does not name them" if options.layout is None else f"--layout {options.layout} has {len(layout)}"
-    )
-    also = "" if options.fps else " If the file has no times, give --fps too."
-    raise UnsettledError(f"{path} has {count} joints, and {problem}. Give {choices}.{also}")
+        return named_layout(path, numbered_layout(count).joints)
+    names = [name.strip() for name in (options.layout or "").split(",")]
+    return named_layout(path, names) if len(names) > 1 else get_layout(names[0])

@@ -43,6 +43,12 @@ class Take:
     """Instead of `rows`, for a video: frames that are already in our axes."""
     axes: str | None = None
     """Where this file differs from its format."""
+    has_open_axes: bool = False
+    """Whether nothing but the poses themselves can show the axes."""
+    is_counted: bool = False
+    """Whether the times only count the rows, which are frames at `--fps` or unrelated stills."""
+    is_still: bool = False
+    """Whether it is one pose, held."""
     part: str | None = None
     """Its name within a file that holds many."""
     label: str | None = None
@@ -63,7 +69,7 @@ class Format:
     axes: str = "x,y,z"
     """Our axes in terms of the format's."""
     leaves_open: tuple[str, ...] = ()
-    """Which of the options `fps`, `layout` and `axes` a file of this format may need."""
+    """Which of the options `fps`, `layout`, `axes` and `aspect` a file of this format may need."""
 
 
 def one_body(

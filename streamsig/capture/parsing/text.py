@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 BLOCK = 256
 """Frames read at a time: enough to vectorise, few enough for the first to come at once."""
 HEAD = 120_000
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".json")
 _SEPARATORS = str.maketrans(',;"', "   ")
 
 

@@ -5,18 +5,20 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from streamsig.capture.files import TEXT_SUFFIXES, format_of
-from streamsig.capture.formats import get_format, recognize_format
+from streamsig.capture.files import format_of, read_takes
+from streamsig.capture.formats import FOLDER_FORMATS, get_format, recognize_format
 from streamsig.capture.labels import is_label_file, label_files
 from streamsig.capture.names import clean_label, from_folder_name
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format
-from streamsig.capture.parsing.text import Probe, reading
+from streamsig.capture.parsing.take import Format, Take
+from streamsig.capture.parsing.text import TEXT_SUFFIXES, Probe, reading
 from streamsig.errors import StreamsigError
 from streamsig.training.datasets.dataset import Skipped
 
-# Files that public data sets' readers look up themselves, or do not need.
-_COMPANION = re.compile(r".*\.tagstream|actionLabel\.txt|files_used_in_\w+\.txt|\w+_test_split\d\.txt")
+# The labels' settings, and files that public data sets' readers look up themselves or do not need.
+_COMPANION = re.compile(
+    r"labels\.toml|.*\.tagstream|actionLabel\.txt|files_used_in_\w+\.txt|\w+_test_split\d\.txt"
+)
 _NAMED_BY_FOLDER = ("skeleton_pos.txt", "joint_positions.mat")
 _HIDDEN = (".", "~$", "__MACOSX")
 
@@ -39,6 +41,12 @@ class Source:
     @property
     def folder_label(self) -> str | None:
         return clean_label(self.folders[-1]) if self.folders else None
+
+    def takes(self) -> Iterator[Take]:
+        """Stills that have no label, nor a folder to give them one, are named by their file."""
+        for take in read_takes(self.path, self.options, self.format):
+            is_unnamed = take.is_still and take.label is None and not self.folders
+            yield replace(take, label=clean_label(from_folder_name(self.place[-1]))) if is_unnamed else take
 
 
 def find_sources(root: Path, options: ReadOptions) -> tuple[list[Source], list[Skipped]]:
@@ -89,7 +97,7 @@ def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
         if (
             path.is_dir()
             and not path.name.startswith(_HIDDEN)
-            and not get_format("openpose").recognizes(Probe(path))
+            and not any(get_format(name).recognizes(Probe(path)) for name in FOLDER_FORMATS)
         ):
             yield from _walk(path, (*above, real))
         else:
@@ -114,6 +122,7 @@ def _only_needed(source: Source) -> ReadOptions:
         fps=options.fps if "fps" in needed else None,
         layout=options.layout if "layout" in needed else None,
         axes=options.axes if "axes" in needed and source.format.name != "csv" else None,
+        aspect=options.aspect if "aspect" in needed else None,
     )
 
 
@@ -122,7 +131,7 @@ def _why_not(path: Path, options: ReadOptions) -> str:
         return "a hidden file"
     if not path.is_file():
         return "not a readable file"
-    if path.suffix.lower() not in (*TEXT_SUFFIXES, ".npz", ".xlsx") or re.match(
+    if path.suffix.lower() not in (*TEXT_SUFFIXES, ".npz", ".xlsx", ".eaf") or re.match(
         "readme|licen[cs]e", path.name.lower()
     ):
         return "not a recording"

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 
 from streamsig.capture.names import label_warnings
+from streamsig.capture.stills import LOW_FPS
 from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
 from streamsig.training.datasets.dataset import Dataset
+from streamsig.training.datasets.labelling import LONG_TAKE
 from streamsig.training.datasets.loading import duplicates
 
 FEW_TAKES = 3
-LOW_FPS = 8
-LONG_TAKE = 30.0
 OFTEN_MISSING = 0.5
 
 

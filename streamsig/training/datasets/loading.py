@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.assembly import to_recording
-from streamsig.capture.files import read_takes, take_name
+from streamsig.capture.files import take_name
 from streamsig.capture.names import label_warnings, printable
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.take import UnsettledError
@@ -59,7 +59,8 @@ def survey_dataset(root: Path, options: ReadOptions, *, strict: bool = False) ->
                 found.append((source, recording))
                 origins.append(origin)
     recordings = label_by_folders(found)
-    usable = _usable(recordings, skipped)
+    is_one_file = not strict and len(recordings) == 1 and sources[0].path == root
+    usable = dict.fromkeys(recordings) if is_one_file else _usable(recordings, skipped)
     kinds = {
         kind if recording.label == carried.label else "own"
         for recording, (_, carried), (kind, _) in zip(recordings, found, origins, strict=True)
@@ -90,7 +91,7 @@ def _read(
         skipped.append(Skipped(name, reason_of(error, name)))
 
     try:
-        for take in read_takes(source.path, source.options, source.format):
+        for take in source.takes():
             name = take_name(source.path, take)
             try:
                 yield to_recording(take, name), (take.dataset, take.people)
@@ -111,7 +112,10 @@ def _usable(recordings: Sequence[Recording], skipped: list[Skipped]) -> dict[Rec
         if (~np.isnan(recording.points[..., 0])).any(axis=(1, 2)).sum() < 2:
             reason = "a single frame shows no motion"
         elif any_labels and recording.label is None and recording.spans is None:
-            reason = "it has no label. Put it in a folder named after its action, or a label file beside it"
+            reason = (
+                "it has no label. Put a label file beside it, or put it in a folder that is named after its "
+                "action and holds mostly such takes"
+            )
         elif first := usable.get(key):
             conflict = (
                 "" if first.label == recording.label else ", which has another label. Is that one right?"
@@ -156,7 +160,7 @@ def without_repeated_notes(limit: int = 3) -> Iterator[None]:
     def is_new(record: logging.LogRecord) -> bool:
         if record.module == "progress":
             return True
-        kind = record.getMessage()[-30:] if record.module == "orientation" else record.msg
+        kind = record.getMessage()[-30:] if record.msg == "%s: %s" else record.msg
         counts[kind] += 1
         return counts[kind] <= limit
 

@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -83,13 +84,18 @@ def test_json_items_may_straddle_the_pieces_that_are_read(tmp_path, monkeypatch)
 
 def test_openpose_names_both_layouts_and_keeps_videos_apart(tmp_path):
     folder = samples.openpose(tmp_path)
+    with pytest.raises(StreamsigError, match="Give --layout body25, or leave"):
+        read_recording(folder, ReadOptions(fps=30, layout="body25b"))
+    face = [{"pose_keypoints_2d": [5, 6, 1] * 2 + [0, 0, 0] * 23}]
     with pytest.raises(StreamsigError, match="--layout body25 or --layout body25b"):
-        read_recording(folder, ReadOptions(fps=30))
+        read_recording(
+            save(tmp_path / "face" / "0.json", json.dumps({"people": face})).parent, ReadOptions(fps=30)
+        )
     with pytest.raises(StreamsigError, match="Give the folder"):
         read_recording(folder / "cam2_0_keypoints.json")
     people = [{"pose_keypoints_2d": []}, {"pose_keypoints_2d": [0, 0, 0] + [5, 6, 1] * 17}]
     save(folder / "door_007_keypoints.json", json.dumps({"people": people}))
-    first, second = read_recordings(folder, ReadOptions(fps=10, layout="body25"))
+    first, second = read_recordings(folder, ReadOptions(fps=10))
     assert (len(first.times), second.name, second.times[0]) == (FRAMES, f"{folder}#door", 0.7)
     np.testing.assert_array_equal(second.points[0, 0, :2], [[np.nan, np.nan], [-5, -6]])
 
@@ -169,3 +175,104 @@ def test_pickles_run_no_code(tmp_path):
         with pytest.raises(StreamsigError, match=message):
             read_recording(tmp_path / name, KINECT)
     assert not (tmp_path / "made").exists()
+
+
+def test_sleap_tracks_are_animals_in_a_picture(tmp_path):
+    header = ["track", "frame_idx", "instance.score", "A.x", "A.y", "A.score", "B.x", "B.y", "B.score"]
+    rows = [
+        [f"track_{track}", frame, 1, 10 + frame, 90 * track + 5, 0.9, 30, 40, ""]
+        for frame in (0, 2)
+        for track in (0, 1)
+    ]
+    recording = read_recording(save(tmp_path / "a.analysis.csv", lines([header, *rows])), ReadOptions(fps=10))
+    assert recording.times.tolist() == [0, 0.2]
+    assert recording.points[:, :, 0].tolist() == [[[-10, -5], [-10, -95]], [[-12, -5], [-12, -95]]]
+
+
+def detections(names, people):
+    pose = samples.with_value(samples.pixels("coco17"), 0.9)[0]
+    return json.dumps(
+        [
+            {
+                "image_id": name,
+                "keypoints": (pose + np.array([200 * place, 0, 0])).ravel().tolist(),
+                "idx": person,
+            }
+            for name in names
+            for place, person in enumerate(people)
+        ]
+    )
+
+
+def test_alphapose_takes_times_from_names_and_ids_only_from_tracking(tmp_path):
+    dated = [f"2025-03-01T12_06_{second}.png" for second in ("21.95", "22.05")]
+    frames = list(read_frames(save(tmp_path / "a.json", detections(dated, [[0.0], [0.0]]))))
+    assert [(frame.time, len(frame.points), frame.ids) for frame in frames] == [(0, 2, None), (0.1, 2, None)]
+    frames = list(read_frames(save(tmp_path / "a.json", detections(["5.jpg"], [2, 1])), ReadOptions(fps=10)))
+    assert [(frame.time, frame.ids) for frame in frames] == [(0.5, (2, 1))]
+    with pytest.raises(StreamsigError, match="numbered in order"):
+        read_recording(save(tmp_path / "a.json", detections(["10.jpg", "2.jpg"], [0.0])), ReadOptions(fps=10))
+
+
+def test_mmpose_frames_without_a_description(tmp_path):
+    frames = [
+        {"frame_id": frame, "instances": [{"keypoints": pose.tolist()}] * (frame != 3)}
+        for frame, pose in enumerate(samples.pixels("coco17"))
+    ]
+    recording = read_recording(save(tmp_path / "a.json", json.dumps(frames)), ReadOptions(fps=25))
+    assert recording.layout.name == "coco17" and np.isnan(recording.points[3]).all()
+    np.testing.assert_allclose(recording.points[4, 0], -samples.pixels("coco17")[4], rtol=1e-6)
+
+
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_kinetics_pickles_list_detections(tmp_path, is_apart):
+    poses = samples.with_value(samples.pixels("coco17"), 0.9)[:3].astype(np.float16)
+    clip = {"frame_dir": "v", "label": 4, "total_frames": 4, "frame_inds": np.array([1, 1, 2], np.int16)}
+    keypoints = {"keypoint": poses + np.array([[[0, 0, 0]], [[300, 0, 0]], [[0, 0, 0]]], np.float16)}
+    if is_apart:
+        save(tmp_path / "kpfiles" / "0.pkl", "").write_bytes(pickle.dumps({"v": keypoints}))
+    clip |= {"raw_file": "data/k400/kpfiles/0.pkl"} if is_apart else keypoints
+    (tmp_path / "k400.pkl").write_bytes(pickle.dumps({"split": {}, "annotations": [clip]}))
+    recording = read_recording(tmp_path / "k400.pkl", ReadOptions(fps=10))
+    assert (~np.isnan(recording.points[:, :, 0, 0])).sum(axis=1).tolist() == [0, 2, 1, 0]
+    assert (recording.label, recording.layout.name) == ("4", "coco17")
+    np.testing.assert_array_equal(recording.points[2, 0], -poses[2, :, :2])
+
+
+def test_c3d_subjects_gaps_and_unnamed_markers(tmp_path):
+    points = motion("kinect20")[:, :5]
+    points[3, 1] = np.nan
+    recording = read_recording(samples.c3d(tmp_path, ["Ann:a", "Ann:b", "*3", "Bo:b", "Bo:a"], points))
+    assert recording.layout.joints == ("a", "b")
+    np.testing.assert_allclose(recording.points, 1000 * points[:, [[0, 1], [4, 3]]], atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "extra"), [("a.c3d", "c3d", "c3d"), ("take.eaf", "pympi", "elan")]
+)
+def test_a_missing_library_is_named(tmp_path, monkeypatch, name, module, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    path = save(tmp_path / name, "unread")
+    with pytest.raises(StreamsigError, match=rf"streamsig\[{extra}\]"):
+        read_recording(path if extra == "c3d" else samples.own_csv(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "seen", "way_out"),
+    [
+        (
+            "a.csv",
+            "when,speed,note\n1,2,a,b\n",
+            "3 columns that starts with 'when, speed, note'",
+            "Rename the columns",
+        ),
+        ("a.csv", "1,2,3,4,5\n", "5 columns", "Put a header above it"),
+        ("a.json", '{"takes": [{"pose": 1}]}', "the keys 'takes', 'pose'", "Save it as a CSV"),
+        ("a.bin", "\0\1", "not text", "Save it as a CSV"),
+        ("a.h5", "\0\1", "HDF5", "Export it as CSV"),
+    ],
+)
+def test_an_unknown_file_is_described(tmp_path, name, text, seen, way_out):
+    with pytest.raises(StreamsigError, match=f"{seen}.*{way_out}") as refusal:
+        read_recording(save(tmp_path / name, text))
+    assert "msrc12" not in str(refusal.value)

@@ -77,7 +77,7 @@ def test_formats_mix_and_options_reach_only_those_that_need_them(tmp_path):
     samples.msr_action3d(tmp_path / "a")
     samples.openpose(tmp_path / "b")
     samples.azure_kinect(tmp_path / "c")
-    with pytest.raises(StreamsigError, match="--layout"):
+    with pytest.raises(StreamsigError, match="--fps"):
         load_dataset(tmp_path)
     dataset = load_dataset(tmp_path, ReadOptions(fps=50, layout="body25"))
     found = [(r.label, r.layout.name, round(1 / np.diff(r.times)[0])) for r in dataset.recordings]
@@ -125,3 +125,25 @@ def test_streams_keep_their_own_labels(tmp_path):
     found = [(r.subject, r.label, [span.label for span in r.spans]) for r in dataset.recordings]
     assert found == [("ann", None, ["wave"]), ("bo", None, []), ("cy", None, ["clap"])]
     assert [entry.name for entry in dataset.skipped] == [str(tmp_path / "ann" / "forgotten.csv")]
+
+
+@pytest.mark.parametrize("label", ["wave", "Wave", "clap", "other"])
+def test_a_label_file_among_takes_leaves_the_others_as_they_are(tmp_path, label):
+    for seed, place in enumerate(["clap/1", "clap/2", "wave/1", "wave/2"]):
+        take(tmp_path / f"{place}.csv", seed)
+    save(tmp_path / "wave" / "2.labels.csv", f"start,end,label\n0.1,0.3,{label}\n")
+    save(tmp_path / "labels.toml", "")
+    dataset = load_dataset(tmp_path)
+    assert sorting(dataset) == [(None, "clap"), (None, "clap"), (None, "wave"), (None, None)]
+    assert (dataset.recordings[3].spans[0].label, dataset.skipped) == (label, ())
+
+
+def test_folders_of_frames_are_takes_and_numbered_arrays_are_not_frames(tmp_path):
+    samples.numpy_frames(tmp_path / "hello")
+    for seed in range(2):
+        np.save(save(tmp_path / "wave" / f"{seed}.npy", ""), motion("kinect20", seed))
+    dataset = load_dataset(tmp_path, ReadOptions(fps=25))
+    assert [(r.label, len(r.times)) for r in dataset.recordings] == [
+        ("hello", FRAMES),
+        *[("wave", FRAMES)] * 2,
+    ]

@@ -20,8 +20,10 @@ class RecordingWriter:
     `confidence` asks for those columns even if that frame has none; `header=False` continues a file.
     """
 
-    def __init__(self, file: IO[str], *, header: bool = True, confidence: bool = False) -> None:
-        self._writer = csv.writer(file, lineterminator="\n")
+    def __init__(
+        self, file: IO[str], *, header: bool = True, confidence: bool = False, delimiter: str = ","
+    ) -> None:
+        self._writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
         self._needs_header, self._has_confidence = header, confidence
         self._first: Frame | None = None
         self._empty_times = array("d")
@@ -73,9 +75,9 @@ class RecordingWriter:
 
 
 def write_recording(path: Path, frames: Iterable[Frame]) -> None:
-    """Write a whole file, or none."""
+    """Write a whole file, or none. A `.tsv` gets tabs."""
     with atomic_write(path, text=True) as file:
-        writer = RecordingWriter(file)
+        writer = RecordingWriter(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         for frame in frames:
             writer.write(frame)
         if not writer.has_begun:

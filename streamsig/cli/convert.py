@@ -17,13 +17,13 @@ from streamsig.training.datasets.conversion import convert
     "--output",
     required=True,
     type=PATH,
-    help="A CSV file; for a data set, a folder.",
+    help="A .csv file, or a folder for a data set; or one .npz or PYSKL .pkl file for either.",
 )
 @click.option("--force", is_flag=True, help="Replace files that exist.")
 @read_options
 @json_option
 def command(path: Path, output: Path, force: bool, options: ReadOptions, as_json: bool) -> None:
-    """Turn a recording, video or data set into streamsig's CSV, with its labels."""
+    """Turn a recording, video or data set into streamsig's CSV, NumPy arrays or a pickle, with its labels."""
     written = []
     for name, target in convert(path, output, options, force):
         written.append(target)

@@ -1,12 +1,15 @@
-"""Converting a recording or a whole data set to our CSV."""
+"""Converting a recording or a whole data set to our CSV, or to the format that a suffix names."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from streamsig.capture.assembly import to_frames
-from streamsig.capture.files import read_takes, take_name
+from streamsig.capture.assembly import to_frames, to_recording
+from streamsig.capture.exporting import ARRAY_WRITERS
+from streamsig.capture.files import take_name
+from streamsig.capture.label_people import names_people
 from streamsig.capture.labels import label_files, label_path, labels_beside, same_labels, write_labels
 from streamsig.capture.names import to_folder_name
 from streamsig.capture.options import ReadOptions
@@ -17,7 +20,24 @@ from streamsig.progress import progress
 from streamsig.training.datasets.dataset import Skipped
 from streamsig.training.datasets.discovery import Source, find_sources, reason_of
 from streamsig.training.datasets.labelling import sorted_by_label
-from streamsig.training.datasets.loading import report_skipped, without_repeated_notes
+from streamsig.training.datasets.loading import load_dataset, report_skipped, without_repeated_notes
+
+_TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt")
+_FILE_SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".npy",
+    ".json",
+    ".bvh",
+    ".c3d",
+    ".trc",
+    ".xlsx",
+    ".mat",
+    ".h5",
+    ".mp4",
+)
+"""Those that nobody means as part of a folder's name."""
 
 
 @dataclass(frozen=True)
@@ -32,10 +52,17 @@ def convert(
 ) -> Iterator[tuple[str, Path]]:
     """Yield each recording's name and its new file. Nothing is written unless every target is free."""
     sources, skipped = find_sources(path, options)
+    if output.resolve() in {source.path.resolve() for source in sources if source.path.is_file()}:
+        raise _replaces_input(output)
+    if output.suffix.lower() in ARRAY_WRITERS and not output.is_dir():
+        yield from _to_arrays(path, output, options, force)
+        return
     with without_repeated_notes(0):  # they come again when the files are read in full
         found = {source: _headings(source, skipped, path) for source in sources}
     takes = [(source, take) for source, headings in found.items() for take in headings]
     is_single = len(takes) == 1 and sources[0].path == path
+    if not output.is_dir():
+        _check_suffix(output, is_single)
     if is_single:
         jobs = [_Job(output / f"{sources[0].place[-1]}.csv" if output.is_dir() else output)]
     else:
@@ -43,18 +70,16 @@ def convert(
     for job, (_, take) in zip(jobs, takes, strict=True):
         _check_target(job.target, take, force)
     if {job.target.resolve() for job in jobs} & {source.path.resolve() for source in sources}:
-        raise StreamsigError(f"Converting to {output} would replace the input. Give -o another name.")
+        raise _replaces_input(output)
 
     waiting, written = iter(jobs), 0
     with without_repeated_notes():
         for source, headings in progress(found.items(), "Converting"):
             own_jobs = [next(waiting) for _ in headings]
-            for job, take in zip(
-                own_jobs, read_takes(source.path, source.options, source.format), strict=False
-            ):
+            for job, take in zip(own_jobs, source.takes(), strict=False):
                 name = take_name(source.path, take)
                 try:
-                    _write(take if job.keeps_label else replace(take, label=None), job.target)
+                    _write(take if job.keeps_label else replace(take, label=None), name, job.target)
                 except StreamsigError as error:
                     if (
                         is_single
@@ -71,13 +96,40 @@ def convert(
         raise StreamsigError(f"{path} holds no recording that can be converted.")
 
 
+def _replaces_input(output: Path) -> StreamsigError:
+    return StreamsigError(f"Converting to {output} would replace the input. Give -o another name.")
+
+
+def _check_suffix(output: Path, is_single: bool) -> None:
+    suffix = output.suffix.lower()
+    if is_single and suffix not in _TEXT_SUFFIXES:
+        raise StreamsigError(f"Cannot write {suffix} files. Give -o a name that ends in .csv, .npz or .pkl.")
+    if not is_single and suffix in _FILE_SUFFIXES:
+        raise StreamsigError(
+            f"{output} cannot hold many recordings. Give -o a folder for CSV files, an .npz or a .pkl."
+        )
+
+
+def _to_arrays(path: Path, output: Path, options: ReadOptions, force: bool) -> Iterator[tuple[str, Path]]:
+    """One file for everything. A recording's name in it is its place in the data set."""
+    recordings = load_dataset(path, options).recordings
+    # The input's label file may serve the output too, unless it names ids, which arrays do not keep.
+    spans = recordings[0].spans if len(recordings) == 1 and not names_people(recordings[0].spans) else None
+    _check_target(output, Take(spans=spans), force)
+    root = path if path.is_dir() and len(recordings) > 1 else path.parent
+    named = {
+        recording.name.removeprefix(f"{root}{os.sep}").replace(os.sep, "/"): recording
+        for recording in recordings
+    }
+    _make_folder_for(output)
+    ARRAY_WRITERS[output.suffix.lower()](output, named)
+    yield from ((recording.name, output) for recording in recordings)
+
+
 def _headings(source: Source, skipped: list[Skipped], root: Path) -> list[Take]:
     """What the file says about its recordings, without their poses."""
     try:
-        return [
-            replace(take, rows=(), frames=None)
-            for take in read_takes(source.path, source.options, source.format)
-        ]
+        return [replace(take, rows=(), frames=None) for take in source.takes()]
     except StreamsigError as error:
         if source.path == root or isinstance(error, UnsettledError):
             raise
@@ -121,15 +173,29 @@ def _check_target(target: Path, take: Take, force: bool) -> None:
 
 
 def _label_target(target: Path, take: Take) -> Path:
-    return label_path(target, ".csv" if any(span.person for span in take.spans or ()) else ".txt")
+    return label_path(target, ".csv" if names_people(take.spans) else ".txt")
 
 
-def _write(take: Take, target: Path) -> None:
+def _make_folder_for(target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise StreamsigError(f"Cannot write in {target.parent}: {error.strerror}.") from error
+
+
+def _write(take: Take, name: str, target: Path) -> None:
+    _make_folder_for(target)
+    ids = None
+    if names_people(take.spans):
+        take = replace(take, rows=list(take.rows), frames=take.frames and list(take.frames))
+        spans = to_recording(take, name).spans or ()
+        if all(span.person is None or span.person_id is not None for span in spans):
+            spans, ids = (
+                tuple(replace(span, person=None) for span in spans),
+                [span.person_id for span in spans],
+            )
+        take = replace(take, spans=spans)
     write_recording(target, to_frames(take, target.stem))
     # A label column cannot hold bounds between frames, or labels that overlap.
     if take.spans and not same_labels(labels_beside(target) or (), take.spans):
-        write_labels(_label_target(target, take), take.spans)
+        write_labels(_label_target(target, take), take.spans, ids)

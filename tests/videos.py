@@ -3,11 +3,13 @@
 import itertools
 import threading
 import time
+from fractions import Fraction
 
 import numpy as np
 import pytest
 
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.vision.libraries import pyav
 from streamsig.capture.vision.video_file import VideoFile
 
 cv2 = pytest.importorskip("cv2", reason="OpenCV needs libGL", exc_type=ImportError)
@@ -29,6 +31,24 @@ def write_video(path, pictures, fps=30):
     for picture in pictures:
         writer.write(np.ascontiguousarray(picture))
     writer.release()
+    return path
+
+
+def encode_video(path, pictures, *, start=0.0, sound=0, pixel_aspect=1, **options):
+    """H.264 at 25 frames a second from `start` seconds, beside `sound` seconds of silence from 0."""
+    with pyav().open(str(path), "w", options=options) as file:
+        stream = file.add_stream("libx264", 25, width=pictures[0].shape[1], height=pictures[0].shape[0])
+        stream.codec_context.sample_aspect_ratio = Fraction(pixel_aspect)
+        if sound:
+            audio = file.add_stream("pcm_s16le", 8000, layout="mono")
+            silence = pyav().AudioFrame.from_ndarray(np.zeros((1, 8000 * sound), np.int16), layout="mono")
+            silence.sample_rate, silence.pts = 8000, 0
+            file.mux(audio.encode(silence))
+        for number, picture in enumerate(pictures, round(25 * start)):
+            frame = pyav().VideoFrame.from_ndarray(picture, "bgr24")
+            frame.pts = number
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
     return path
 
 

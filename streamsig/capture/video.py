@@ -46,17 +46,17 @@ def play_video(
     pose_model = find_pose_model(options.pose_model)
     cache, video = LandmarkCache(path, pose_model, options), VideoFile(path, options)
     if cache.is_filled():
-        for (time, image), (_, landmarks) in zip(video, cache.read(), strict=False):
+        for (time, picture), (_, landmarks) in zip(video.lazily(), cache.read(), strict=False):
             if wanted(time):
-                yield to_frame(time, landmarks, path.stem, image)
+                yield to_frame(time, landmarks, path.stem, picture())
         return
     latest = None
 
     def pictures() -> Iterator[Picture]:
         nonlocal latest
-        for time, latest in video:
+        for time, picture in video.lazily():
             if wanted(time):
-                yield time, latest
+                yield time, (latest := picture())
             else:
                 cache.has_gaps = True
 

@@ -1,1 +1,1 @@
-"""From pictures to poses, with OpenCV and MediaPipe."""
+"""From pictures to poses, with OpenCV, PyAV and MediaPipe."""

@@ -16,6 +16,8 @@ from streamsig.capture.vision.libraries import MEDIAPIPE_VERSION
 from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")
+VERSION = 2
+"""Raise it when the same video would give other times or landmarks."""
 
 Sighting = tuple[float, np.ndarray]
 """Seconds, and landmarks (people, 33, VALUES)."""
@@ -30,9 +32,10 @@ class LandmarkCache:
         self.has_gaps = False
         """Set it when a picture is skipped, and nothing is kept."""
         try:
-            key = (sha256(video), sha256(pose_model), MEDIAPIPE_VERSION, shape, options.mirror, options.fps)
+            files = (sha256(video), sha256(pose_model))
         except OSError as error:
             raise StreamsigError(f"Cannot read {error.filename}: {error.strerror}.") from error
+        key = (*files, VERSION, MEDIAPIPE_VERSION, shape, options.mirror, options.fps)
         self._path = cache_folder() / "landmarks" / hashlib.sha256(repr(key).encode()).hexdigest()[:32]
 
     def is_filled(self) -> bool:

@@ -13,6 +13,7 @@ import numpy as np
 
 from streamsig.capture.vision.landmarks import LAYOUT, VALUES
 from streamsig.capture.vision.libraries import mediapipe, opencv
+from streamsig.capture.vision.smoothing import Smoother
 from streamsig.errors import StreamsigError
 
 _CHATTER = re.compile(rb"^(INFO: Created Tensor|WARNING: All log messages|[IW]0000 ).*\n", re.MULTILINE)
@@ -26,6 +27,7 @@ class Landmarker:
 
     def __init__(self, pose_model: Path, people: int = 1) -> None:
         self._mp, self._cv2, self._milliseconds = mediapipe(), opencv(), -1
+        self._smoother = Smoother() if people > 1 else None
         vision = self._mp.tasks.vision
         try:
             model = self._mp.tasks.BaseOptions(model_asset_buffer=pose_model.read_bytes())
@@ -56,7 +58,8 @@ class Landmarker:
             for person in zip(result.pose_landmarks, result.pose_world_landmarks, strict=True)
             for seen, world in zip(*person, strict=True)
         ]
-        return np.array(rows, np.float32).reshape(-1, len(LAYOUT), VALUES)
+        landmarks = np.array(rows, np.float32).reshape(-1, len(LAYOUT), VALUES)
+        return self._smoother(landmarks, self._milliseconds / 1000) if self._smoother else landmarks
 
     def close(self) -> None:
         with suppress(RuntimeError):  # at the interpreter's exit, MediaPipe's own thread has gone already

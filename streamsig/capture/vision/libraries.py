@@ -1,4 +1,4 @@
-"""Importing OpenCV and MediaPipe, which only cameras, videos and the window need."""
+"""Importing OpenCV, PyAV and MediaPipe, which only cameras, videos and the window need."""
 
 import os
 from types import ModuleType
@@ -27,6 +27,15 @@ def opencv() -> ModuleType:
             "Recordings and pose feeds work without it."
         ) from error
     return cv2
+
+
+def pyav() -> ModuleType:
+    opencv()  # both bundle parts of libxcb, and with PyAV's loaded first, OpenCV's window hangs
+    try:
+        import av
+    except ImportError as error:
+        raise StreamsigError(f"Videos need PyAV, which cannot be loaded ({error}): pip install av") from error
+    return av
 
 
 def mediapipe() -> ModuleType:

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from streamsig.capture.vision.landmarker import Landmarker
-from streamsig.capture.vision.landmarks import LAYOUT, to_frame
+from streamsig.capture.vision.landmarks import LAYOUT, WORLD, to_frame
 from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.smoothing import Smoother
 from streamsig.errors import StreamsigError
 from streamsig.pose.tracker import Tracker
 from streamsig.pose.trust import trusted
@@ -100,6 +101,22 @@ def test_several_people_are_told_apart_by_place_and_not_by_order(picture):
     assert sorted(frame.pixels[:, 0, 0] // 320) == [0, 1]
     tracker, points = Tracker(), trusted(frame.points, frame.confidence, LAYOUT)
     assert [tracker.update(0, points), tracker.update(0.03, points[::-1].copy())] == [[0, 1], [1, 0]]
+
+
+def test_looking_for_two_people_is_as_smooth_as_looking_for_one(data):
+    def arms(people):
+        with closing(Landmarker(find_pose_model(), people)) as landmarker:
+            found = [landmarker.detect(it, number / 30) for number, it in enumerate(signer(data, 25))]
+        return np.array(found)[:, 0, ARMS, WORLD]
+
+    one, two = (np.median(np.abs(np.diff(arms(people), 2, axis=0))) for people in (1, 2))
+    assert two == pytest.approx(one, rel=0.4)
+
+
+def test_smoothing_follows_each_person_through_changes_of_order_and_an_absence(landmarks):
+    other, smoother = landmarks + np.float32([900, 0, 0, 0.1, 0, 0, 0]), Smoother()
+    for step, people in enumerate([(landmarks, other), (other, landmarks), (other,), (landmarks[:0],)]):
+        np.testing.assert_array_equal(smoother(np.concatenate(people), step / 30), np.concatenate(people))
 
 
 def test_mediapipes_chatter_stays_off_the_terminal(picture, capfd):

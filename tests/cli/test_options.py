@@ -71,6 +71,12 @@ def test_an_option_for_another_kind_of_input_is_refused(command, source, option,
     assert_refused([*reading(command, source), option, value], f"{option} has no effect on a")
 
 
+@pytest.mark.parametrize("command", READERS)
+@pytest.mark.parametrize(("option", "value"), [("--layout", "coco17"), ("--aspect", "16:9")])
+def test_an_option_that_the_file_contradicts_is_refused(command, option, value):
+    assert_refused([*reading(command, "wave.csv"), option, value], option)
+
+
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [

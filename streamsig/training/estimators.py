@@ -166,7 +166,7 @@ class SignatureFeatures(_ClipTransformer):
     def transform(self, X: Any) -> np.ndarray:
         """(clips, terms). The terms differ widely in size, so scale them next."""
         clips = self._adapted(X)
-        return psf.clip_features(self.body_, clips, self.config_, self.normalisation_)
+        return psf.clip_features(self.body_, clips, self.config_, self.normalisation_, self.seed)
 
 
 @dataclass(repr=False, eq=False)

@@ -65,6 +65,16 @@ def test_a_transformer_is_tuned_in_a_pipeline(kind, grid):
     assert not np.array_equal(first, second)
 
 
+def test_the_seed_draws_the_groups_of_joints_where_not_all_fit():
+    psf = {"subposes": [{"size": 3, "level": 4, "temporal": False}], "max_terms": 300_000}
+    config = {"method": "psf", "psf": psf}
+    first, again, other = (
+        SignatureFeatures(config, "kinect20", seed=seed).fit_transform(UNSEEN) for seed in (1, 1, 2)
+    )
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
 def test_a_live_classifier_holds_a_model_for_a_recognizer():
     classifier = ActionClassifier(layout="kinect20", live=True).fit(CLIPS[:8], LABELS[:8])
     recognizer = Recognizer(classifier.model_)

@@ -35,13 +35,14 @@ def learn_normalisation(body: Body, clips: Sequence[Recording], settings: ClipSe
 
 
 def clip_features(
-    body: Body, clips: Sequence[Recording], config: Config, normalisation: Normalisation
+    body: Body, clips: Sequence[Recording], config: Config, normalisation: Normalisation, seed: int
 ) -> np.ndarray:
     """(clips, terms) float32 for adapted clips, not yet divided by each term's largest size.
 
-    `normalisation` is that of the training clips, so that all are taken at one rate.
+    `normalisation` is that of the training clips, so that all are taken at one rate. `seed` draws the
+    groups of joints, where `max_terms` leaves room for only some.
     """
-    features = choose_features(config.psf, body.points, body.dims + normalisation.confidence)
+    features = choose_features(config.psf, body.points, body.dims + normalisation.confidence, seed)
     limit = min(config.psf.memory_gb * GB, 0.9 * psutil.virtual_memory().total)
     if (need := 4 * features.size * len(clips)) > limit:
         raise StreamsigError(

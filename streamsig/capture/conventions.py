@@ -1,14 +1,26 @@
 """Taking a file's coordinates to ours, and finding out what they are where the file does not say."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.orientation import find_doubt, is_body, is_hand, shoulder_line, upright_shares
+from streamsig.capture.orientation import (
+    LEVEL,
+    SLOPING,
+    SOMETIMES,
+    Doubt,
+    find_doubt,
+    is_body,
+    is_hand,
+    lying_doubt,
+    posture,
+    shoulder_line,
+)
 from streamsig.capture.parsing.axes import parse_axes, to_our_axes, unmirror
 from streamsig.capture.parsing.joint_names import KNOWN_JOINTS
 from streamsig.capture.parsing.packing import HOLISTIC
@@ -23,8 +35,6 @@ from streamsig.pose.trust import trusted
 log = logging.getLogger("streamsig")
 OURS, IMAGE, SWAPPED = "x,y,z", "image", "-y,-x"
 USUAL_ASPECT = 4 / 3
-SOMETIMES = 0.1
-"""The share of poses from which a posture counts as occurring."""
 _MEDIAPIPE_JOINTS = {*HOLISTIC.joints, *LAYOUTS["hand21"].joints}
 
 
@@ -41,20 +51,31 @@ def in_our_axes(path: Path, take: Take, known: Format, options: ReadOptions) -> 
     sample, blocks = _without_padding(path, sample, blocks, axes)
     unit = _unit(sample)
     is_assumed = (take.has_open_axes or "axes" in known.leaves_open) and not options.axes
-    may_be_raw = take.has_open_axes or unit is not None or _are_world_landmarks(sample)
-    if is_assumed and may_be_raw and not take.axes and (is_body(sample) or is_hand(sample)):
+    is_open = is_assumed and not take.axes and (take.has_open_axes or unit is not None)
+    if is_open and (is_body(sample) or is_hand(sample)):
         settles = take.has_open_axes and unit is not None
-        longer, blocks = look_ahead(blocks, lambda more: settles or upright_shares(more)[0] >= SOMETIMES)
+        longer, blocks = look_ahead(blocks, lambda more: settles or posture(more).upright >= SOMETIMES)
         axes = _axes_of(path, longer or sample, unit, take, options)
         is_assumed = axes == OURS
-    aspect = _aspect(
-        path, sample, unit, axes, options, is_ours=not take.has_open_axes and known.name == "csv"
-    )
+    is_ours = not take.has_open_axes and known.name in ("csv", "numpy")
+    aspect = _aspect(path, sample, unit, axes, options, is_ours)
     blocks = (_converted(rows, axes, aspect, options.mirror) for rows in blocks)
     if is_body(sample):
-        in_picture = unit is not None and parse_axes(axes)[1][1] < 0
-        blocks = _checked(path, blocks, axes, in_picture, may_refuse=is_assumed)
+        doubt_about = partial(
+            _doubt, take=take, axes=axes, unit=unit, is_assumed=is_assumed and not take.axes
+        )
+        blocks = _checked(path, blocks, axes, doubt_about, may_refuse=is_assumed)
     yield from blocks
+
+
+def _doubt(sample: Rows, take: Take, axes: str, unit: PictureUnit | None, is_assumed: bool) -> Doubt | None:
+    """The strongest. A recording with ids may be one of ours, so lying down must not have it refused."""
+    doubts = [find_doubt(sample, axes, in_picture=unit is not None and parse_axes(axes)[1][1] < 0)]
+    if is_assumed:
+        is_recorded = sample.ids is not None and not take.is_counted
+        usual = SLOPING if unit else LEVEL if not is_recorded and _are_world_landmarks(sample) else -LEVEL
+        doubts.append(lying_doubt(sample, axes, usual, may_be_strong=not is_recorded))
+    return max(filter(None, doubts), key=lambda doubt: doubt.is_strong, default=None)
 
 
 def _converted(rows: Rows, axes: str, aspect: float = 1.0, mirror: bool = False) -> Rows:
@@ -67,12 +88,16 @@ def _converted(rows: Rows, axes: str, aspect: float = 1.0, mirror: bool = False)
 
 
 def _checked(
-    path: Path, blocks: Iterable[Rows], axes: str, in_picture: bool, may_refuse: bool
+    path: Path,
+    blocks: Iterable[Rows],
+    axes: str,
+    doubt_about: Callable[[Rows], Doubt | None],
+    may_refuse: bool,
 ) -> Iterator[Rows]:
     doubts = []
 
     def is_sound(sample: Rows) -> bool:
-        doubts.append(find_doubt(sample, axes, in_picture))
+        doubts.append(doubt_about(sample))
         return (
             doubts[-1] is None
             and not np.isnan(trusted(sample.points, sample.confidence, sample.layout)).all()
@@ -116,8 +141,8 @@ def _is_mediapipe(sample: Rows) -> bool:
 
 
 def _are_world_landmarks(sample: Rows) -> bool:
-    """MediaPipe centres them between the hips. What we record has ids, and is in our axes already."""
-    if sample.ids is not None or not _is_mediapipe(sample) or missing_joints(sample.layout, ["pelvis"]):
+    """MediaPipe centres them between the hips, with y down."""
+    if not _is_mediapipe(sample) or missing_joints(sample.layout, ["pelvis"]):
         return False
     pelvis = joint_map(sample.layout, ("pelvis",))(sample.points)[..., :2]
     return bool(np.nanmax(np.abs(pelvis), initial=0) < 0.05 * np.nanmax(np.abs(sample.points)))
@@ -131,24 +156,15 @@ def _unit(sample: Rows) -> PictureUnit | None:
 
 def _axes_of(path: Path, sample: Rows, unit: PictureUnit | None, take: Take, options: ReadOptions) -> str:
     """The axes of a body or hand, if only one choice is sound."""
-    upright, inverted = (share >= SOMETIMES for share in upright_shares(sample))
     choices = {IMAGE: "if y points down, as in a picture", OURS: "if y points up"}
-    if unit and is_body(sample) and sample.points.shape[2] == 2 and _may_be_swapped(sample, unit, take):
-        choices[SWAPPED] = "if the values are y, x, as MoveNet's and PoseNet's are"
     if not take.has_open_axes:
-        axes = OURS if upright or (is_hand(sample) and not inverted) else None
+        axes = OURS if _may_be_ours(sample) else None
     elif unit:
-        is_tracked = unit == "fractions" or sample.confidence is not None
-        if upright and not inverted and is_body(sample):
-            axes = None if is_tracked else OURS
-        else:
-            axes = None if SWAPPED in choices else IMAGE
-    elif inverted and not upright:
-        axes = None if is_body(sample) and find_doubt(_converted(sample, IMAGE), IMAGE, False) else IMAGE
-    elif sample.layout.name.startswith("kinect") or (is_hand(sample) and options.layout):
-        axes = OURS
+        axes = _axes_in_picture(sample, unit)
     else:
-        axes = OURS if upright and not inverted and is_body(sample) else None
+        axes = _axes_in_space(sample, options)
+    if axes != OURS and unit and _may_be_swapped(sample, unit, take):
+        axes, choices[SWAPPED] = None, "if the values are y, x, as MoveNet's and PoseNet's are"
     if axes is None:
         choices |= {"z-up": "if z points up"} if sample.points.shape[2] == 3 and not unit else {}
         offers = "; ".join(f"--axes {name} {case}" for name, case in choices.items())
@@ -159,8 +175,43 @@ def _axes_of(path: Path, sample: Rows, unit: PictureUnit | None, take: Take, opt
     return axes
 
 
+def _may_be_ours(sample: Rows) -> bool:
+    """For our own formats, in which coordinates like a picture's may have been left unconverted."""
+    seen = posture(sample)
+    return seen.upright >= SOMETIMES or (
+        seen.length > LEVEL if is_body(sample) else seen.inverted < SOMETIMES
+    )
+
+
+def _axes_in_picture(sample: Rows, unit: PictureUnit) -> str | None:
+    """Positive coordinates are a picture's, unless a body would then have its feet in the air."""
+    seen = posture(sample)
+    if is_body(sample) and seen.inverted < SOMETIMES <= seen.upright:
+        return OURS if seen.arms_hang or (unit == "pixels" and sample.confidence is None) else None
+    return None if is_body(sample) and seen.length > LEVEL else IMAGE
+
+
+def _axes_in_space(sample: Rows, options: ReadOptions) -> str | None:
+    """For coordinates that are not a picture's."""
+    seen, turned = posture(sample), _converted(sample, IMAGE)
+    is_inverted = seen.upright < SOMETIMES <= seen.inverted
+    if not is_body(sample):
+        if options.layout:
+            return OURS if not is_inverted or _unit(turned) else None
+        return OURS if _unit(turned) else IMAGE if is_inverted else None
+    if seen.upright >= max(SOMETIMES, 2 * seen.inverted) or min(seen.trunk, seen.length) > SLOPING:
+        return OURS
+    if _unit(turned):  # a picture's coordinates that were converted already
+        return OURS
+    if is_inverted and (doubt := find_doubt(sample, OURS)) and doubt.is_strong:
+        return None if find_doubt(turned, IMAGE) else IMAGE
+    return OURS if sample.layout.name.startswith("kinect") else None
+
+
 def _may_be_swapped(sample: Rows, unit: PictureUnit, take: Take) -> bool:
     """Whether the body would be upright or level if the file held y before x. MoveNet's values may always."""
+    if not is_body(sample) or sample.points.shape[2] == 3:
+        return False
     like_movenet = (
         take.has_open_axes
         and sample.layout.name == "coco17"
@@ -168,9 +219,9 @@ def _may_be_swapped(sample: Rows, unit: PictureUnit, take: Take) -> bool:
         and sample.confidence is not None
     )
     shoulders = shoulder_line(sample)
-    swapped_upright, swapped_inverted = upright_shares(_converted(sample, SWAPPED))
-    stands = swapped_upright > 0.5 and upright_shares(_converted(sample, IMAGE))[0] < SOMETIMES
-    return stands or (swapped_inverted < 0.5 and (shoulders == "y" or (like_movenet and shoulders is None)))
+    swapped = posture(_converted(sample, SWAPPED))
+    stands = swapped.upright > 0.5 and posture(_converted(sample, IMAGE)).upright < SOMETIMES
+    return stands or (swapped.inverted < 0.5 and (shoulders == "y" or (like_movenet and shoulders is None)))
 
 
 def _aspect(

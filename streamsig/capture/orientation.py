@@ -3,6 +3,7 @@
 People do lie down, turn away and stand on their hands, so only a file that looks wrong throughout is doubted.
 """
 
+from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,13 +20,32 @@ MARGIN = 0.1
 """By what share of the shoulders' width one part must lie in front of another to count."""
 STEEP = 0.7
 """The cosine from which a trunk counts as pointing up or down."""
-# Joints that lie in front of others, whichever way the person faces.
+SOMETIMES = 0.1
+"""The share of poses from which a posture counts as occurring."""
+LEVEL = 0.05
+"""The sine of the slope below which a body counts as lying flat."""
+SLOPING = 0.25
+"""The sine of the slope from which the higher end of a lying body is taken to be its head."""
+# Places on a body or hand, each the middle of some joints.
+_PLACES: dict[str, tuple[str, ...]] = {
+    **{joint: (joint,) for joint in ("pelvis", "head", "nose", "left_shoulder", "right_shoulder", "wrist")},
+    **{
+        f"{part}s": (f"left_{part}", f"right_{part}")
+        for part in ("ear", "elbow", "wrist", "knee", "ankle", "heel")
+    },
+    "neck": ("left_shoulder", "right_shoulder"),
+    "legs": ("left_hip", "right_hip", "left_ankle", "right_ankle"),
+    "feet": ("left_foot", "right_foot"),
+    "toes": ("left_foot_index", "right_foot_index"),
+    "knuckle": ("middle_finger_mcp",),
+}
+# Places that lie in front of others, whichever way the person faces.
 _FRONTS = {
-    "face": (["nose"], ["left_ear", "right_ear"]),
-    "toes": (["left_foot_index", "right_foot_index"], ["left_heel", "right_heel"]),
-    "feet": (["left_foot", "right_foot"], ["left_ankle", "right_ankle"]),
-    "knees": (["left_knee", "right_knee"], ["left_hip", "right_hip", "left_ankle", "right_ankle"]),
-    "hands": (["left_wrist", "right_wrist"], ["left_elbow", "right_elbow"]),
+    "face": ("nose", "ears"),
+    "toes": ("toes", "heels"),
+    "feet": ("feet", "ankles"),
+    "knees": ("knees", "legs"),
+    "hands": ("wrists", "elbows"),
 }
 Signs = dict[str, np.ndarray]
 
@@ -44,23 +64,58 @@ def is_hand(sample: Rows) -> bool:
     return _placer(sample.layout, ("wrist", "middle_finger_mcp")) is not None
 
 
-def find_doubt(sample: Rows, axes: str, in_picture: bool) -> Doubt | None:
+class Posture(NamedTuple):
+    """What the poses of a body or hand say about the direction of y. A slope that is not seen is 0."""
+
+    upright: float
+    """The share of the poses that are upright."""
+    inverted: float
+    trunk: float
+    """The median sine of the slope from the hips to the shoulders."""
+    length: float
+    """The same from the ankles, or from the hips if no ankles are seen."""
+    arms_hang: bool
+    """Whether the elbows are sometimes well below the shoulders, unlike in a headstand with y down."""
+
+
+def find_doubt(sample: Rows, axes: str, in_picture: bool = False) -> Doubt | None:
     """About a body that was read with `axes`. A picture's axes need no tilt to show which way is up."""
-    signs = {name: values[np.isfinite(values)] for name, values in _signs(sample).items()}
-    signs = {name: values for name, values in signs.items() if len(values)}
-    tilt = None if in_picture else _tilt(signs, axes, is_recorded=sample.ids is not None)
-    doubts = list(filter(None, (_upside_down(signs, axes), tilt, _mirror(signs, axes))))
+    signs = _seen_signs(sample)
+    doubts = filter(
+        None, (_upside_down(signs, axes), None if in_picture else _tilt(signs), _mirror(signs, axes))
+    )
     return max(doubts, key=lambda doubt: doubt.is_strong, default=None)
 
 
-def upright_shares(sample: Rows) -> tuple[float, float]:
-    """The shares of the poses in which a body or hand is upright, and in which it is upside down."""
-    signs = _signs(sample)
+def lying_doubt(sample: Rows, axes: str, min_slope: float, may_be_strong: bool) -> Doubt | None:
+    """About a body that is never upright, and rises by less than `min_slope` from its feet to its shoulders.
+
+    With y down a push-up looks like a bench press, so only a clear slope downwards is a strong doubt.
+    """
+    body = posture(sample)
+    if body.upright >= SOMETIMES or body.length >= min_slope or _is_converted(_seen_signs(sample), axes):
+        return None
+    problem = "the feet stay above the shoulders" if body.length < -LEVEL else "the body is never upright"
+    return Doubt(
+        f"{problem}. If y points down, give --axes {reversed_axes(axes, 'xy')} as for an image.",
+        may_be_strong and max(body.trunk, body.length) < -SLOPING,
+    )
+
+
+@lru_cache(maxsize=2)
+def posture(sample: Rows) -> Posture:
+    signs, seen = _signs(sample), _seen_signs(sample)
     up = signs["up_y"]
     # Bent legs, or a trunk that points at the camera, leave a body's direction open.
     is_clear = ~(signs.get("legs_y", up) * up < 0) & ~(signs.get("trunk", np.inf) < np.full(len(up), 0.8))
-    seen = max(np.isfinite(up).sum(), 1)
-    return (is_clear & (up > STEEP)).sum() / seen, (is_clear & (up < -STEEP)).sum() / seen
+    count = len(trunk := seen.get("up_y", np.zeros(1)))
+    return Posture(
+        upright=(is_clear & (up > STEEP)).sum() / count,
+        inverted=(is_clear & (up < -STEEP)).sum() / count,
+        trunk=_median(trunk),
+        length=_median(seen.get("length_y", trunk)),
+        arms_hang=(signs.get("arms_y", np.zeros(1)) > STEEP).sum() >= SOMETIMES * count,
+    )
 
 
 def shoulder_line(sample: Rows) -> str | None:
@@ -78,48 +133,69 @@ def _placer(layout: Layout, joints: tuple[str, ...]) -> JointMap | None:
     return None if missing_joints(layout, joints) else joint_map(layout, joints)
 
 
+@lru_cache(maxsize=256)
+def _places(layout: Layout) -> tuple[list[str], JointMap, np.ndarray]:
+    """The places that the layout has, a map to their joints in a row, and how many joints each has."""
+    places = {name: joints for name, joints in _PLACES.items() if _placer(layout, joints)}
+    wanted = tuple(joint for joints in places.values() for joint in joints)
+    sizes = np.array([len(joints) for joints in places.values()])
+    return list(places), joint_map(layout, wanted), sizes
+
+
 @lru_cache(maxsize=2)
 def _signs(sample: Rows) -> Signs:
     """For each pose: parts of the body's directions, and how far forward each of its fronts is."""
-    layout = sample.layout
-    dims = sample.points.shape[2]
-    points = np.zeros((*sample.points.shape[:2], 3))
-    points[..., :dims] = trusted(sample.points, sample.confidence, layout)
+    names, placer, sizes = _places(sample.layout)
+    points = trusted(sample.points, sample.confidence, sample.layout)
+    count, _, dims = points.shape
+    middles = np.zeros((len(names), 3, count))
+    sums = np.add.reduceat(placer(points), sizes.cumsum() - sizes, axis=1)
+    middles[:, :dims] = sums.transpose(1, 2, 0) / sizes[:, None, None]
+    at = defaultdict(lambda: np.full((3, count), np.nan), zip(names, middles, strict=True))
 
-    def middle(*joints: str) -> np.ndarray:
-        placer = _placer(layout, joints)
-        return (
-            np.full((len(points), 3), np.nan) if placer is None else placer(points).sum(axis=1) / len(joints)
-        )
-
-    def direction(vectors: np.ndarray) -> np.ndarray:
-        return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-
-    if not is_body(sample):
-        with np.errstate(all="ignore"):
-            return {"up_y": direction(middle("middle_finger_mcp") - middle("wrist"))[:, 1]}
-    neck, pelvis = middle("left_shoulder", "right_shoulder"), middle("pelvis")
-    across = middle("right_shoulder") - middle("left_shoulder")
     with np.errstate(all="ignore"):
-        up, right = (
-            direction(np.where(np.isnan(pelvis), middle("head") - neck, neck - pelvis)),
-            direction(across),
+        if not is_body(sample):
+            return {"up_y": _directions(at["knuckle"] - at["wrist"])[0][0, 1]}
+        neck, pelvis = at["neck"], at["pelvis"]
+        (up, right, legs, length, arms, _), (_, width, *_, trunk) = _directions(
+            np.where(np.isnan(pelvis[0]), at["head"] - neck, neck - pelvis),
+            at["right_shoulder"] - at["left_shoulder"],
+            pelvis - at["ankles"],
+            neck - at["ankles"],
+            neck - at["elbows"],
+            neck - pelvis,
         )
-        legs = direction(pelvis - middle("left_ankle", "right_ankle"))
-        signs = {"up_y": up[:, 1], "up_z": up[:, 2], "legs_y": legs[:, 1], "right_x": right[:, 0]}
-        signs["length_y"] = direction(neck - middle("left_ankle", "right_ankle"))[:, 1]
-        signs["trunk"] = np.linalg.norm(neck - pelvis, axis=1) / np.linalg.norm(across, axis=1)
+        signs = {"up_y": up[1], "up_z": up[2], "legs_y": legs[1], "right_x": right[0]}
+        signs |= {"length_y": length[1], "arms_y": arms[1], "trunk": trunk / width}
         if dims == 2:
             return signs | {"top": np.fmax.reduce(points[..., 1], axis=1)}
-        forward = np.cross(up, right) / np.linalg.norm(across, axis=1, keepdims=True)
+        forward = np.cross(up, right, axis=0) / width
         for name, (front, back) in _FRONTS.items():
-            if set(front + back) <= set(layout.joints):
-                signs[name] = ((middle(*front) - middle(*back)) * forward).sum(axis=1)
+            if set(_PLACES[front] + _PLACES[back]) <= set(sample.layout.joints):
+                signs[name] = ((at[front] - at[back]) * forward).sum(axis=0)
     return signs
 
 
+def _directions(*vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The unit vectors and the lengths of (3, poses) arrays."""
+    stacked = np.array(vectors)
+    lengths = np.sqrt((stacked**2).sum(axis=1))
+    return stacked / lengths[:, None], lengths
+
+
+@lru_cache(maxsize=2)
+def _seen_signs(sample: Rows) -> Signs:
+    signs = {name: values[np.isfinite(values)] for name, values in _signs(sample).items()}
+    return {name: values for name, values in signs.items() if len(values)}
+
+
+def _median(values: np.ndarray) -> float:
+    """The upper median, in a tenth of the time that `np.median` takes for a short array."""
+    return float(np.sort(values)[len(values) // 2])
+
+
 def _throughout(holds: np.ndarray) -> bool:
-    return len(holds) > 0 and bool(holds.mean() >= THROUGHOUT)
+    return len(holds) > 0 and bool(np.count_nonzero(holds) / len(holds) >= THROUGHOUT)
 
 
 def _is_converted(signs: Signs, axes: str) -> bool:
@@ -132,7 +208,7 @@ def _upside_down(signs: Signs, axes: str) -> Doubt | None:
         return None
     up, legs = signs["up_y"], signs.get("legs_y", np.empty(0))
     is_bent_over = _throughout(legs > 0.3)
-    if np.median(up) < -0.5 and _throughout(up < 0.5) and not is_bent_over:
+    if _median(up) < -0.5 and _throughout(up < 0.5) and not is_bent_over:
         text = (
             f"the body is upside down. If y points down, give --axes {reversed_axes(axes, 'xy')} as for an "
             f"image, or --axes {reversed_axes(axes, 'y')} if x is right."
@@ -142,21 +218,14 @@ def _upside_down(signs: Signs, axes: str) -> Doubt | None:
     return None
 
 
-def _tilt(signs: Signs, axes: str, is_recorded: bool) -> Doubt | None:
-    """Feet seldom stay above the shoulders, but a recording with ids may be ours, and show just that."""
-    length, deep = (signs.get(name, np.empty(0)) for name in ("length_y", "up_z"))
-    if len(length) and np.median(length) < -0.05 and _throughout(length < 0.2):
-        text = (
-            f"the feet stay above the shoulders. If y points down, give --axes {reversed_axes(axes, 'xy')}."
-        )
-        return Doubt(text, not is_recorded and not _is_converted(signs, axes))
-    if _throughout(np.abs(deep) > 0.9):
+def _tilt(signs: Signs) -> Doubt | None:
+    if _throughout(np.abs(signs.get("up_z", np.empty(0))) > 0.9):
         return Doubt("the body lies along z. If the person is upright, give --axes, such as z-up.", False)
     return None
 
 
 def _mirror(signs: Signs, axes: str) -> Doubt | None:
-    medians = {name: np.median(signs[name]) for name in _FRONTS if len(signs.get(name, ()))}
+    medians = {name: _median(signs[name]) for name in _FRONTS if name in signs}
     backwards = [name for name, median in medians.items() if median < -MARGIN]
     forwards = [name for name, median in medians.items() if median > MARGIN]
     turned = _throughout(signs.get("right_x", np.empty(0)) < -0.5)

@@ -25,10 +25,12 @@ MIN_JUMP = 0.25
 def timed(path: Path, take: Take, options: ReadOptions) -> Iterator[Take]:
     """The take at `--fps`; or, of stills, a take for each that holds its pose.
 
-    A clip among many is never stills, nor are frames so far apart that they may look unrelated.
+    A clip among many is never stills, nor are frames so far apart that they may look unrelated, nor is a
+    format with known axes once it is given a rate.
     """
     blocks, fps = iter(take.rows), options.fps or USUAL_FPS
-    first = list(islice(blocks, take.part is None and fps >= LOW_FPS))
+    may_be_stills = take.part is None and fps >= LOW_FPS and (take.has_open_axes or not options.fps)
+    first = list(islice(blocks, may_be_stills))
     if not (first and _are_stills(first[0])):
         yield replace(take, rows=_in_seconds(path, chain(first, blocks), options))
         return
@@ -53,14 +55,16 @@ def _held(take: Take, rows: Rows, row: int, times: np.ndarray) -> Take:
 
 
 def _are_stills(rows: Rows) -> bool:
-    """Whether one person's labels flicker, or their pose jumps as far in one row as it does in two."""
+    """Whether one person's labels flicker, or their pose jumps as far in one row as in several."""
     poses = trusted(rows.points, rows.confidence, rows.layout)
     if len(poses) < 4 or len(set(rows.ids or ())) > 1:
         return False
     flickers = sum(a != b for a, b in pairwise(rows.labels or ())) > max(len(poses) / 4, 4)
-    jump = _jump(poses, 1)
-    jumps = jump > MIN_JUMP and MIN_JUMP < _jump(poses, 2) < jump / 0.75
-    return (flickers or jumps) and misfit(rows.layout, poses) < MAX_MISFIT
+    jumps = [_jump(poses, 1)]
+    if jumps[0] > MIN_JUMP:
+        jumps += [_jump(poses, rows) for rows in range(2, min(len(poses) // 2, 6) + 1)]
+    is_erratic = min(jumps) > max(MIN_JUMP, 0.7 * max(jumps))
+    return (flickers or is_erratic) and misfit(rows.layout, poses) < MAX_MISFIT
 
 
 def _jump(poses: np.ndarray, rows: int) -> float:

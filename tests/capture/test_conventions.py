@@ -11,7 +11,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
 from streamsig.training.datasets import load_dataset
-from tests.capture.samples import FRAMES, csv_rows, fractions, lines, motion, pixels, save, with_value
+from tests.capture.samples import FRAMES, csv_rows, fractions, hand, lines, motion, pixels, save, with_value
 
 BODY = LAYOUTS["mediapipe33"]
 STANDING = motion("mediapipe33") - [0, -0.05, 3]
@@ -28,6 +28,14 @@ def folded():
     return np.where(is_leg[:, None], turned(80, 40), turned(80, 140))
 
 
+def headstand():
+    """The forearms lie beside the head."""
+    points = STANDING.copy()
+    arms = slice(BODY.index("left_elbow"), BODY.index("left_hip"))
+    points[:, arms, 1] = 2 * points[:, [BODY.index("left_shoulder")], 1] - points[:1, arms, 1]
+    return points * [-1, -1, 1]
+
+
 POSTURES = {
     "standing": STANDING,
     "plank to the left": turned(80, 72),
@@ -35,7 +43,7 @@ POSTURES = {
     "on the back": turned(80, -90),
     "on the side": turned(0, 90),
     "downward dog": folded(),
-    "headstand": turned(0, 180),
+    "headstand": headstand(),
 }
 CAPTURES = {
     "fractions": lambda points: points * [-0.3, -0.3, 0.3] + [0.5, 0.5, 0],
@@ -63,15 +71,23 @@ CASES = [
 ]
 
 
+# Upside down, these are postures too, and our CSV is bound to have y up: it gets a warning, not an error.
+AMBIGUOUS = [
+    (posture, "world landmarks", "csv") for posture in ("on the back", "on the side", "downward dog")
+]
+
+
 @pytest.mark.parametrize(("posture", "capture", "form"), CASES)
-def test_y_down_is_undone_or_asked_about(tmp_path, posture, capture, form):
-    path = write(tmp_path, form, CAPTURES[capture](POSTURES[posture]))
+def test_y_down_is_undone_or_asked_about(tmp_path, caplog, posture, capture, form):
+    path, question = write(tmp_path, form, CAPTURES[capture](POSTURES[posture])), None
     try:
         recording = read_recording(path, ReadOptions(fps=25))
-    except StreamsigError as question:
-        recording = read_recording(
-            path, ReadOptions(fps=25, axes=re.search(r"--axes (\S+)", str(question))[1])
-        )
+    except StreamsigError as error:
+        question = str(error)
+    if (posture, capture, form) in AMBIGUOUS:
+        question = caplog.text
+    if question is not None:
+        recording = read_recording(path, ReadOptions(fps=25, axes=re.search(r"--axes (\S+)", question)[1]))
     for axis in (0, 1):
         assert np.corrcoef(recording.points[0, 0, :, axis], POSTURES[posture][0, :, axis])[0, 1] > 0.999
 
@@ -89,6 +105,44 @@ def test_our_own_recordings_are_taken_as_they_are(tmp_path, posture):
     header, *rows = csv_rows("mediapipe33", POSTURES[posture])
     path = save(tmp_path / "a.csv", lines([[*header, "person"], *([*row, 0] for row in rows)]))
     np.testing.assert_allclose(read_recording(path).points[:, 0], POSTURES[posture], atol=1e-6)
+
+
+@pytest.mark.parametrize("posture", sorted(set(POSTURES) - {"headstand"}))
+@pytest.mark.parametrize("form", ["csv", "csv without times", "npz"])
+def test_our_formats_need_no_option_whoever_wrote_them(tmp_path, posture, form):
+    points, path = POSTURES[posture], tmp_path / f"a.{form[:3]}"
+    if form == "npz":
+        np.savez(path, points=points, layout="mediapipe33")
+    else:
+        save(path, lines(row[form != "csv" :] for row in csv_rows("mediapipe33", points)))
+    np.testing.assert_allclose(read_recording(path, ReadOptions(fps=25)).points[:, 0], points, atol=1e-6)
+
+
+@pytest.mark.parametrize("posture", POSTURES)
+def test_a_pictures_coordinates_are_not_converted_twice(tmp_path, posture):
+    np.save(tmp_path / "a.npy", points := POSTURES[posture][..., :2] * 200 - 300)
+    recording = read_recording(tmp_path / "a.npy", ReadOptions(fps=25, layout="mediapipe33"))
+    np.testing.assert_allclose(recording.points[:, 0], points, rtol=1e-6)
+
+
+@pytest.mark.parametrize("turn", [(1, 1, 1), (-1, -1, 1)])
+def test_a_hand_in_our_npz_may_point_anywhere(tmp_path, turn):
+    np.savez(tmp_path / "a.npz", points=(points := hand() * turn), layout="hand21", fps=25)
+    np.testing.assert_allclose(read_recording(tmp_path / "a.npz").points[:, 0], points, atol=1e-6)
+
+
+def test_fractions_with_y_up_stay_as_they_are(tmp_path):
+    np.save(tmp_path / "a.npy", points := [1, 1, 0] + fractions() * [-1, -1, 1])
+    np.testing.assert_allclose(
+        read_recording(tmp_path / "a.npy", ReadOptions(fps=25)).points[:, 0], points, atol=1e-6
+    )
+
+
+@pytest.mark.parametrize(("given", "aspect"), [(None, 4 / 3), (2, 2)])
+def test_a_face_may_be_above_the_picture(tmp_path, given, aspect):
+    np.save(tmp_path / "a.npy", points := fractions() * [1, 2, 1] - [0, 0.6, 0])
+    recording = read_recording(tmp_path / "a.npy", ReadOptions(fps=25, aspect=given))
+    np.testing.assert_allclose(recording.points[:, 0], points / [-1, -aspect, 1], atol=1e-6)
 
 
 def test_pixels_with_y_up_stay_as_they_are(tmp_path):
@@ -143,4 +197,9 @@ def test_shuffled_rows_are_stills_and_a_fast_walk_is_not(tmp_path):
     )
     assert [take.label for take in read_recordings(path)] == ["a", "b"] * (FRAMES // 2)
     np.save(tmp_path / "a.npy", STANDING + np.arange(FRAMES)[:, None, None] * [0.4, 0, 0])
+    assert len(read_recording(tmp_path / "a.npy", ReadOptions(fps=10)).times) == FRAMES
+
+
+def test_a_quick_repetition_is_not_stills(tmp_path):
+    np.save(tmp_path / "a.npy", STANDING + np.tile([0, 0.3, 0.6], FRAMES // 3)[:, None, None] * [1, 0, 0])
     assert len(read_recording(tmp_path / "a.npy", ReadOptions(fps=10)).times) == FRAMES

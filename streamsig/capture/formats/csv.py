@@ -41,11 +41,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         raise StreamsigError(f"{path} has no header such as `time,nose_x,nose_y`. Add one as its first line.")
     header, joints = table.first.cells, _joints(table)
     numbered = in_numbered_order(list(joints))
-    is_ours = (
-        not numbered
-        and any(role in CLOCKS for role in find_roles(table, header, is_ours=True))
-        and all(squash(header[axes["c"]]).endswith("confidence") for axes in joints.values() if "c" in axes)
-    )
+    is_ours = not numbered and _has_our_header(table, joints)
     given = named_layout(path, numbered or list(joints))
     layout = layout_in_usual_order(given.joints)
     by_name = dict(zip(given.joints, numbered or joints, strict=True))
@@ -59,6 +55,16 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         axes="image" if _SLEAP.issubset(map(squash, header)) else None,
         has_open_axes=not is_ours,
         is_counted=columns.is_counted,
+    )
+
+
+def _has_our_header(table: Table, joints: dict[str, dict[str, int]]) -> bool:
+    """Confidences have our name, and there are either times or no columns but ours."""
+    header = table.first.cells
+    roles = find_roles(table, header, is_ours=True)
+    has_others = len(roles) + sum(map(len, joints.values())) < len(filled(header))
+    return (any(role in CLOCKS for role in roles) or not has_others) and all(
+        squash(header[axes["c"]]).endswith("confidence") for axes in joints.values() if "c" in axes
     )
 
 

@@ -70,7 +70,7 @@ def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Take]:
     times = _times(path, arrays, points.shape[has_clips], options)
     take = Take(
         axes=_text(arrays.get("axes")),
-        has_open_axes=True,
+        has_open_axes=not _names_joints(arrays) and "layout" not in arrays,
         is_counted=times is None,
         subject=_text(arrays.get("subject")),
         spans=_spans(path, arrays),
@@ -86,12 +86,16 @@ def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Take]:
         yield replace(take, rows=map(unpack, _rows(_blocks(arrays, False), times, labels)))
 
 
+def _names_joints(arrays: Arrays) -> bool:
+    return "joints" in arrays and arrays["joints"].dtype.kind in "SU"
+
+
 def _unpacker(path: Path, arrays: Arrays, has_clips: bool, options: ReadOptions) -> Callable[[Rows], Rows]:
     """The first poses in the file decide for all of it."""
     sample, _ = look_ahead(_rows(_blocks(arrays, has_clips), None))
     if sample is None:
         return as_nobody
-    if "joints" in arrays and arrays["joints"].dtype.kind in "SU":
+    if _names_joints(arrays):
         layout = named_layout(path, _texts(arrays["joints"]))
     elif "layout" in arrays:
         layout = given_layout(path, replace(options, layout=_text(arrays["layout"])), len(sample.layout))

@@ -7,6 +7,8 @@ import numpy as np
 PictureUnit = Literal["fractions", "pixels"]
 MIN_PIXELS = 20
 """No body is as wide in metres or as narrow in pixels."""
+MIN_SPILLING = 0.4
+"""The share of a picture that a body fills before it may reach over the top or the left edge."""
 
 
 def picture_unit(points: np.ndarray) -> PictureUnit | None:
@@ -18,9 +20,13 @@ def picture_unit(points: np.ndarray) -> PictureUnit | None:
     places = points[..., :2].reshape(-1, 2)
     if not len(places := places[np.isfinite(places).all(axis=1)]):
         return None
-    low, quartile, high = np.quantile(places, [0.1, 0.25, 0.9], axis=0)
-    if (low < 0).any() or not quartile.all():
+    ranks = [int(share * len(places)) for share in (0.1, 0.25, 0.9)]
+    low, quartile, high = np.sort(places, axis=0)[ranks]
+    size = (high - low).max()
+    is_centred = not places.any(axis=1).all()  # on one of its joints
+    spills = size > MIN_SPILLING and low.max() > size / 10 and low.min() > -size / 6 and not is_centred
+    if not (spills or ((low >= 0).all() and quartile.all())):
         return None
-    if (high - low).max() > MIN_PIXELS:
+    if size > MIN_PIXELS:
         return "pixels"
     return "fractions" if quartile.max() < 1 and high.min() < 1.5 else None

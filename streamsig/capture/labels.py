@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
 from pathlib import Path
-from typing import Protocol
 
 from streamsig.capture.formats import recognize_format
 from streamsig.capture.label_names import LABEL_SUFFIXES, named_like, recording_stem, with_own_name
+from streamsig.capture.label_people import names_people
 from streamsig.capture.names import clean_label, from_cell, to_cell, to_person_id
 from streamsig.capture.parsing import boris, elan
 from streamsig.capture.parsing.clocks import seconds
@@ -233,33 +233,16 @@ def _paired(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterator[
         raise fault(table.path, line, f"{shown(label)} starts and never stops", "Add its STOP.")
 
 
-class Labelled(Protocol):
-    """A span, or the `end` message of an event."""
-
-    @property
-    def start(self) -> float: ...
-    @property
-    def end(self) -> float | None: ...
-    @property
-    def label(self) -> str: ...
-    @property
-    def person(self) -> int | None: ...
-
-
-def write_labels(
-    path: Path, events: Iterable[Labelled], ids: Sequence[int | str | None] | None = None
-) -> None:
-    """Audacity's form for a `.txt`, else CSV, which has a column `person` if there are several.
-
-    With `ids`, one for each event, the CSV names its people by those instead, under `person_id`.
-    """
-    events, audacity = list(events), path.suffix.lower() == ".txt"
-    people = [event.person for event in events] if ids is None else ids
-    width = 4 if (ids is not None or any(people)) and not audacity else 3
+def write_labels(path: Path, spans: Iterable[Span]) -> None:
+    """Audacity's form for a `.txt`, else CSV, whose header says if people go by ids or by our numbers."""
+    spans, audacity = sorted(spans, key=lambda span: span.start), path.suffix.lower() == ".txt"
+    by_id = any(span.person_id is not None for span in spans) and all(span.person is None for span in spans)
+    width = 4 if names_people(spans) and not audacity else 3
     with atomic_write(path, text=True) as file:
         writer = csv.writer(file, delimiter="\t" if audacity else ",", lineterminator="\n")
         if not audacity:
-            writer.writerow(["start", "end", "label", "person" if ids is None else "person_id"][:width])
-        for event, person in sorted(zip(events, people, strict=True), key=lambda row: row[0].start):
+            writer.writerow(["start", "end", "label", "person_id" if by_id else "person_number"][:width])
+        for span in spans:
+            person = span.person_id if by_id else span.person
             who = to_cell(person) if isinstance(person, str) else person
-            writer.writerow([f"{event.start:.6f}", f"{event.end:.6f}", to_cell(event.label), who][:width])
+            writer.writerow([f"{span.start:.6f}", f"{span.end:.6f}", to_cell(span.label), who][:width])

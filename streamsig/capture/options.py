@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+MAX_IN_PICTURE = 16
+"""The most people to look for in a picture."""
+
 
 @dataclass(frozen=True)
 class ReadOptions:

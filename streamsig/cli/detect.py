@@ -3,11 +3,12 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
+from msgspec import structs
 
 from streamsig.capture.files import read_frames
 from streamsig.capture.labels import label_path, write_labels
@@ -27,6 +28,7 @@ from streamsig.compiling import announce_compiling
 from streamsig.errors import StreamsigError
 from streamsig.live.printing import describe
 from streamsig.pose.frame import Frame
+from streamsig.pose.recording import Span
 from streamsig.progress import progress
 from streamsig.recognition.messages import Event, State
 from streamsig.recognition.model import Model
@@ -72,21 +74,41 @@ def command(
     targets = _label_files(files, form, output, force)
     model = load(model_path)
     for file, target in zip(files, targets, strict=True):
-        ended = []
+        ended: list[Span] = []
+        sizes: set[int] = set()
         with announce_compiling():
-            frames = read_frames(file, looking_for(options, model.people))
-            for message in _messages(model, progress(frames, f"Frames of {file}"), file, sensitivity, states):
+            frames = progress(read_frames(file, looking_for(options, model.people)), f"Frames of {file}")
+            for message in _messages(model, _counting_people(frames, sizes), file, sensitivity, states):
                 if as_json:
                     print_json(message.message() | {"file": file})
                 else:
                     click.echo(printable(describe(message)))
-                if message.type == "end":
-                    ended.append(message)
+                if isinstance(message, Event) and message.end is not None:
+                    ended.append(Span(message.start, message.end, message.label, message.person))
+        if not any(sizes):
+            log.warning("%s: nobody is in view in any frame.", printable(file))
         if not ended:
             log.info("%s: no action was found.", printable(file))
         if target:
-            write_labels(target, ended)
-            log.info("Wrote %s.", printable(str(target)))
+            _write(target, ended, is_alone=max(sizes, default=0) < 2)
+
+
+def _counting_people(frames: Iterable[Frame], sizes: set[int]) -> Iterator[Frame]:
+    """The same frames. `sizes` collects how many people they hold."""
+    for frame in frames:
+        sizes.add(len(frame.points))
+        yield frame
+
+
+def _write(target: Path, spans: list[Span], is_alone: bool) -> None:
+    """Among several people each label names its own, or training would take whoever moves most."""
+    write_labels(target, [replace(span, person=None) for span in spans] if is_alone else spans)
+    log.info("Wrote %s.", printable(str(target)))
+    if spans and not is_alone and target.suffix.lower() == ".txt":
+        log.warning(
+            "Audacity's labels cannot say which person acts, so training takes whoever moves most. "
+            "Write CSV to keep the people."
+        )
 
 
 def _label_files(
@@ -112,19 +134,17 @@ def _messages(
     model: Model, frames: Iterable[Frame], file: str, sensitivity: float, states: bool
 ) -> Iterator[Event | State]:
     """Every start gets its end, also if the file turns out to be broken halfway."""
-    recognizer, state_seq, anybody = Recognizer(model, sensitivity=sensitivity), count(), False
+    recognizer, state_seq = Recognizer(model, sensitivity=sensitivity), count()
     try:
         for frame in frames:
-            recognizer.stream, anybody = frame.stream, anybody or len(frame.points) > 0
+            recognizer.stream = frame.stream
             try:
                 yield from recognizer.push_frame(frame)
             except StreamsigError as error:
                 raise StreamsigError(f"{file}: {error}") from None
             if states and recognizer.stepped:
-                yield replace(recognizer.state(), seq=next(state_seq))
+                yield structs.replace(recognizer.state(), seq=next(state_seq))
     except (StreamsigError, KeyboardInterrupt):
         yield from recognizer.close()
         raise
     yield from recognizer.close()
-    if not anybody:
-        log.warning("%s: nobody is in view in any frame.", printable(file))

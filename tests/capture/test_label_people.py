@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 
 from streamsig.capture.files import read_recording
+from streamsig.capture.formats import video
+from streamsig.capture.labels import write_labels
+from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
+from streamsig.pose.recording import Span
+from streamsig.training.datasets.discovery import find_sources
 from tests.capture.samples import csv_rows, lines, motion, save
 
 HEADER = [*csv_rows()[0], "person"]
@@ -73,3 +78,13 @@ def test_an_id_is_followed_when_its_number_changes(tmp_path, caplog):
     recording = read_recording(save(tmp_path / "a.csv", lines([HEADER, *rows])))
     assert [span.person for span in recording.spans] == [1, 0]
     assert "1 labels whose person is not in view" in caplog.text
+
+
+def test_a_video_is_searched_for_the_people_that_detect_numbered(tmp_path, monkeypatch):
+    wanted = []
+    monkeypatch.setattr(video, "read_video", lambda path, options: wanted.append(options.people))
+    [source], _ = find_sources(save(tmp_path / "a.mp4", "never decoded"), ReadOptions())
+    for person in (None, 0, 2):
+        write_labels(tmp_path / "a.labels.csv", [Span(0, 1, "wave", person)])
+        next(source.takes())
+    assert wanted == [1, 2, 3]

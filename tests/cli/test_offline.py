@@ -3,9 +3,12 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from streamsig.capture.files import read_recording
 from streamsig.capture.performer import perform, take
 from streamsig.capture.writing import write_recording
 from tests.commands import STREAMSIG, run
@@ -50,6 +53,24 @@ def test_detected_labels_are_written_beside_the_file_and_never_overwritten(sessi
     written.write_text("start,end,label\n1,2,corrected\n")
     refusal = run(*command)
     assert (refusal.status, "--force" in refusal.err, "corrected" in written.read_text()) == (2, True, True)
+
+
+@pytest.mark.parametrize("actor", [0, 1])
+def test_detected_labels_keep_their_person_whatever_the_ids(tmp_path, performer_model_path, actor):
+    def pair(frame):
+        points = [still + np.array([2, 0, 0])] * 2
+        points[actor] = frame.points[0]
+        return replace(frame, points=np.array(points), confidence=None, ids=(1, 0))
+
+    frames = list(perform([1.0, "wave", 1.0], 7).frames())
+    still = frames[0].points[0]
+    write_recording(path := tmp_path / "pair.csv", map(pair, frames))
+    command = ("detect", path, "--model", performer_model_path)
+    assert run(*command, "--write-labels", "csv").status == 0
+    assert [(span.label, span.person) for span in read_recording(path).spans] == [("wave", actor)]
+    assert run("convert", path, "-o", copy := tmp_path / "copy.csv").status == 0
+    assert read_recording(copy).spans == read_recording(path).spans
+    assert "cannot say which person" in run(*command, "-o", tmp_path / "events.txt").err
 
 
 def test_a_file_that_breaks_halfway_still_ends_its_event(tmp_path, performer_model_path):

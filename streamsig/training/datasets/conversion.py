@@ -185,17 +185,13 @@ def _make_folder_for(target: Path) -> None:
 
 def _write(take: Take, name: str, target: Path) -> None:
     _make_folder_for(target)
-    ids = None
     if names_people(take.spans):
         take = replace(take, rows=list(take.rows), frames=take.frames and list(take.frames))
         spans = to_recording(take, name).spans or ()
         if all(span.person is None or span.person_id is not None for span in spans):
-            spans, ids = (
-                tuple(replace(span, person=None) for span in spans),
-                [span.person_id for span in spans],
-            )
+            spans = tuple(replace(span, person=None) for span in spans)
         take = replace(take, spans=spans)
     write_recording(target, to_frames(take, target.stem))
     # A label column cannot hold bounds between frames, or labels that overlap.
     if take.spans and not same_labels(labels_beside(target) or (), take.spans):
-        write_labels(_label_target(target, take), take.spans, ids)
+        write_labels(_label_target(target, take), take.spans)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from streamsig.capture.files import format_of, read_takes
 from streamsig.capture.formats import FOLDER_FORMATS, get_format, recognize_format
-from streamsig.capture.labels import is_label_file, label_files
+from streamsig.capture.labels import is_label_file, label_files, labels_beside
 from streamsig.capture.names import clean_label, from_folder_name
-from streamsig.capture.options import ReadOptions
+from streamsig.capture.options import MAX_IN_PICTURE, ReadOptions
 from streamsig.capture.parsing.take import Format, Take
 from streamsig.capture.parsing.text import TEXT_SUFFIXES, Probe, reading
 from streamsig.errors import StreamsigError
@@ -44,9 +44,16 @@ class Source:
 
     def takes(self) -> Iterator[Take]:
         """Stills that have no label, nor a folder to give them one, are named by their file."""
-        for take in read_takes(self.path, self.options, self.format):
+        for take in read_takes(self.path, self._for_labelled_people(), self.format):
             is_unnamed = take.is_still and take.label is None and not self.folders
             yield replace(take, label=clean_label(from_folder_name(self.place[-1]))) if is_unnamed else take
+
+    def _for_labelled_people(self) -> ReadOptions:
+        """`detect` numbers the people in a video's label file if it saw several, so look for them again."""
+        spans = labels_beside(self.path) if self.format.name == "video" else None
+        numbers = [span.person for span in spans or () if span.person is not None and span.person_id is None]
+        counts = [min(max(number + 1, 2), MAX_IN_PICTURE) for number in numbers]
+        return replace(self.options, people=max([self.options.people, *counts]))
 
 
 def find_sources(root: Path, options: ReadOptions) -> tuple[list[Source], list[Skipped]]:

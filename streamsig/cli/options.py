@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from streamsig.capture.options import ReadOptions
+from streamsig.capture.options import MAX_IN_PICTURE, ReadOptions
 from streamsig.capture.source_kinds import file_kinds, refuse_unused
 from streamsig.errors import StreamsigError
 
@@ -60,7 +60,10 @@ def read_options(command: Command) -> Command:
         given = {key: values.pop(key) for key in keys}
         given["people"] = values.pop("max_people")
         refuse_unused(given, file_kinds(_input_files(values), given["format"]))
-        command(options=ReadOptions(**given), **values)
+        options = ReadOptions(**given)
+        if options.fps:
+            _refuse_unused_rate(values, options)
+        command(options=options, **values)
 
     return with_options(
         wrapper,
@@ -72,11 +75,14 @@ def read_options(command: Command) -> Command:
         click.option("--axes", help="The input's axes, where they are not ours; see docs/formats.md."),
         click.option("--mirror", is_flag=True, help="The picture was mirrored."),
         click.option(
-            "--aspect", type=_aspect, metavar="W:H", help="The picture's shape, for MediaPipe CSVs."
+            "--aspect",
+            type=_aspect,
+            metavar="W:H",
+            help="The picture's shape, for coordinates that are fractions of it.",
         ),
         click.option(
             "--max-people",
-            type=click.IntRange(1, 16),
+            type=click.IntRange(1, MAX_IN_PICTURE),
             default=1,
             help="How many people to look for in a picture.",
         ),
@@ -89,6 +95,13 @@ def _input_files(values: dict[str, Any]) -> list[Path | str]:
     if "path" in values:
         return [values["path"] or "starter.ssm"]
     return [*values.get("files", ()), *values.get("paths", ())]
+
+
+def _refuse_unused_rate(values: dict[str, Any], options: ReadOptions) -> None:
+    from streamsig.training.datasets.unused_rate import refuse_unused_rate
+
+    names = [*_input_files(values), *values.get("sources", ()), values.get("source")]
+    refuse_unused_rate([Path(name) for name in names if name and Path(name).exists()], options)
 
 
 def _aspect(text: str) -> float:

@@ -120,3 +120,19 @@ def test_the_options_that_describe_a_file_reach_the_model(command, folder):
 def test_open_source_refuses_a_setting_that_its_source_cannot_use():
     with pytest.raises(streamsig.StreamsigError, match="--layout has no effect on a video"):
         streamsig.open_source("talk.mp4", layout="coco17")
+
+
+@pytest.mark.parametrize("command", READERS)
+def test_a_rate_that_the_files_times_contradict_is_refused(command):
+    assert_refused([*reading(command, "wave.csv"), "--fps", 15], "--fps has no effect: wave.csv has times")
+
+
+def test_a_rate_is_accepted_if_one_file_needs_or_repeats_it(folder):
+    assert run("info", "wave.csv", "--fps", 30).status == 0
+    (takes := folder / "takes/wave").mkdir(parents=True)
+    write_recording(takes / "a.csv", WAVE.frames())
+    np.savez(takes / "b.npz", points=take("wave", 1).points, layout="kinect20", fps=30)
+    assert_refused(["info", "takes", "--fps", 15], "--fps has no effect")
+    np.save(takes / "c.npy", take("wave", 2).points)
+    assert run("info", "takes", "--fps", 15).status == 0
+    assert run("detect", "wave.csv", takes / "c.npy", "--fps", 15).status == 0

@@ -17,6 +17,7 @@ from streamsig.pose.frame import MAX_COORDINATE, MAX_PEOPLE, NONE, Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording, Span
 from streamsig.pose.trust import trusted
+from streamsig.recognition.diagnosis import ADVICE
 
 log = logging.getLogger("streamsig")
 
@@ -44,9 +45,9 @@ def to_recording(take: Take, name: str) -> Recording:
     elif not (blocks := [rows for rows in take.rows if len(rows.times)]):
         raise StreamsigError(f"{name}: it holds no frames.")
     elif by_person:
-        recording = Recording.from_frames(_labelled_by_id(_grouped(blocks, name)), name)
+        recording = Recording.from_frames(_labelled_by_id(_within_limit(blocks, name)), name)
     else:
-        recording = _of_one_person(blocks, name) or Recording.from_frames(_grouped(blocks, name), name)
+        recording = _of_one_person(blocks, name) or Recording.from_frames(_within_limit(blocks, name), name)
     label, spans = take.label, recording.spans if take.spans is None else _fitted(take.spans, recording)
     if by_person:
         stays = [replace(stay, person_id=json.loads(stay.label)) for stay in recording.spans or ()]
@@ -56,6 +57,17 @@ def to_recording(take: Take, name: str) -> Recording:
     return replace(
         recording, label=label if spans is None else None, spans=spans, subject=take.subject, tags=take.tags
     )
+
+
+def _within_limit(blocks: Iterable[Rows], name: str) -> Iterator[Frame]:
+    """People beyond the limit come in a further frame with the same time, which a recording leaves out."""
+    full_at, crowded = None, 0
+    for frame in _grouped(blocks, name):
+        crowded += frame.time == full_at
+        full_at = frame.time if len(frame.points) == MAX_PEOPLE else None
+        yield frame
+    if crowded:
+        log.warning("%s: %s", name, ADVICE["crowded"])
 
 
 def _labelled_by_id(frames: Iterable[Frame]) -> Iterator[Frame]:

@@ -8,6 +8,7 @@ import pytest
 from streamsig.capture.files import read_frames, read_recording
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
+from streamsig.pose.frame import MAX_PEOPLE
 from tests.capture.samples import FRAMES, csv_rows, lines, motion, save
 
 HEADER, *BODY = ROWS = csv_rows(label=[""] * 4 + ["grüßen"] * 4 + ["None"] * 4)
@@ -152,3 +153,11 @@ def test_without_ids_a_repeated_time_is_a_second_person_only_in_another_place(re
 def test_a_recording_that_was_cut_off_keeps_its_whole_rows(read, caplog):
     assert len(read(lines([*ROWS[:-1], ROWS[-1][:20]])).times) == FRAMES - 1
     assert "line 13: the last row is cut short" in caplog.text
+
+
+@pytest.mark.parametrize("people", [MAX_PEOPLE, MAX_PEOPLE + 1])
+def test_people_beyond_the_limit_are_not_left_out_in_silence(tmp_path, caplog, people):
+    rows = ([time, person, person + 1, time + 1] for time in (0, 0.1) for person in range(people))
+    recording = read_recording(save(tmp_path / "a.csv", lines([["time", "person", "a_x", "a_y"], *rows])))
+    assert recording.points.shape[:2] == (2, MAX_PEOPLE)
+    assert caplog.text.count(f"more than {MAX_PEOPLE} people") == people - MAX_PEOPLE

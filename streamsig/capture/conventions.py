@@ -79,6 +79,8 @@ def _doubt(sample: Rows, take: Take, axes: str, unit: PictureUnit | None, is_ass
 
 
 def _converted(rows: Rows, axes: str, aspect: float = 1.0, mirror: bool = False) -> Rows:
+    if (axes, aspect, mirror) == (OURS, 1, False) and rows.confidence is None:
+        return rows
     confidence = None if rows.confidence is None else rows.confidence.clip(-1e9, 1e9)  # fits float32
     points = to_our_axes(rows.points, axes)
     points[..., 1] /= aspect
@@ -193,16 +195,18 @@ def _axes_in_picture(sample: Rows, unit: PictureUnit) -> str | None:
 
 def _axes_in_space(sample: Rows, options: ReadOptions) -> str | None:
     """For coordinates that are not a picture's."""
-    seen, turned = posture(sample), _converted(sample, IMAGE)
+    seen = posture(sample)
+    if is_body(sample) and (
+        seen.upright >= max(SOMETIMES, 2 * seen.inverted) or min(seen.trunk, seen.length) > SLOPING
+    ):
+        return OURS
+    if _unit(turned := _converted(sample, IMAGE)):  # a picture's coordinates that were converted already
+        return OURS
     is_inverted = seen.upright < SOMETIMES <= seen.inverted
     if not is_body(sample):
         if options.layout:
-            return OURS if not is_inverted or _unit(turned) else None
-        return OURS if _unit(turned) else IMAGE if is_inverted else None
-    if seen.upright >= max(SOMETIMES, 2 * seen.inverted) or min(seen.trunk, seen.length) > SLOPING:
-        return OURS
-    if _unit(turned):  # a picture's coordinates that were converted already
-        return OURS
+            return None if is_inverted else OURS
+        return IMAGE if is_inverted else None
     if is_inverted and (doubt := find_doubt(sample, OURS)) and doubt.is_strong:
         return None if find_doubt(turned, IMAGE) else IMAGE
     return OURS if sample.layout.name.startswith("kinect") else None

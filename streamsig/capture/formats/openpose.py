@@ -38,8 +38,9 @@ class _Frame(msgspec.Struct):
 def recognizes(probe: Probe) -> bool:
     if probe.path.is_dir():
         return any(recognizes(Probe(probe.path / name[0])) for name in islice(_frame_names(probe.path), 3))
-    is_empty = re.search(r'"people"\s*:\s*\[\s*\]', probe.head[:200])
-    return probe.suffix == ".json" and ('"pose_keypoints' in probe.head or is_empty is not None)
+    if probe.suffix != ".json":
+        return False
+    return '"pose_keypoints' in probe.head or bool(re.search(r'"people"\s*:\s*\[\s*\]', probe.head[:200]))
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[Take]:

@@ -39,6 +39,8 @@ class StoredArray:
     shape: tuple[int, ...]
     by_columns: bool
     dtype: np.dtype
+    offset: int
+    """Where the values begin, after the header."""
 
     def load(self) -> np.ndarray:
         with self._values() as file:
@@ -63,7 +65,7 @@ class StoredArray:
                 "Save arrays of numbers or text."
             )
         with _opened(self.path, self.member) as file:
-            _header(file)
+            file.seek(self.offset)
             yield file
 
     def _read(self, file: IO[bytes], shape: tuple[int, ...]) -> np.ndarray:
@@ -84,7 +86,7 @@ def stored_arrays(path: Path) -> dict[str, StoredArray]:
     arrays = {}
     for name, member in members.items():
         with _opened(path, member) as file:
-            arrays[name] = StoredArray(path, member, *_header(file))
+            arrays[name] = StoredArray(path, member, *_header(file), file.tell())
     return arrays
 
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -130,7 +131,12 @@ def _announced(path: Path, packing: Packing, sample: Rows) -> Packing:
 
 def may_hold_skeleton(width: int) -> bool:
     """Whether a row of this many values could be the points of a known layout."""
-    return any(_sizes(layout, (width, 1)) for layout in GUESSABLE)
+    return bool(_layouts_for((width, 1)))
+
+
+@lru_cache(maxsize=64)
+def _layouts_for(shape: tuple[int, ...]) -> list[Layout]:
+    return [layout for layout in GUESSABLE if _sizes(layout, shape)]
 
 
 def _sizes(layout: Layout, shape: tuple[int, ...]) -> list[int]:
@@ -154,7 +160,7 @@ def _dims(layout: Layout, size: int, sample: Rows) -> int:
     if size != 3 or sample.confidence is not None:
         return min(size, 3)
     flat, deep = Packing(layout, 3, 2), Packing(layout, 3, 3)
-    points = deep.unpack(sample).points
+    points = sample.points.reshape(len(sample.times), -1, 3)[:, : len(layout)]
     third = points[..., 2][np.isfinite(points[..., 2])]
     if not (third.any() and third.min() >= 0 and third.max() <= 1.5):
         return 3
@@ -171,9 +177,8 @@ def least_misfit(sample: Rows) -> float:
 
 
 def _misfits(sample: Rows) -> dict[Packing, float]:
-    misfits = {
-        packing: packing.misfit(sample) for layout in GUESSABLE for packing in _packings(layout, sample)
-    }
+    layouts = _layouts_for(sample.points.shape[1:])
+    misfits = {packing: packing.misfit(sample) for layout in layouts for packing in _packings(layout, sample)}
     return {packing: value for packing, value in misfits.items() if value >= 0}
 
 

@@ -1,6 +1,7 @@
 """A look at the first poses of a file, before they are read on."""
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 
 import numpy as np
@@ -19,8 +20,8 @@ def look_ahead(
     blocks, held, sample, seen = iter(blocks), [], None, 0
     for rows in blocks:
         held.append(rows)
-        if len(filled := np.flatnonzero((np.abs(rows.points) > 0).any(axis=(1, 2)))):
-            sample = _with_more(sample, rows, filled[:: len(filled) // POSES_A_BLOCK | 1])
+        if more := _some_poses(rows):
+            sample = _joined(sample, more) if sample else more
         seen += len(rows.times) if sample else 0
         if sample and (seen >= MAX_ROWS or is_enough(sample)):
             break
@@ -34,16 +35,22 @@ def _emptied(held: list[Rows]) -> Iterator[Rows]:
         yield held.pop()
 
 
-def _with_more(sample: Rows | None, rows: Rows, chosen: np.ndarray) -> Rows:
-    times, points = rows.times[chosen], rows.points[chosen]
+@lru_cache(maxsize=2)
+def _some_poses(rows: Rows) -> Rows | None:
+    """Cached, so that the checks which look at one block get one sample, and share what they find in it."""
+    if not len(filled := np.flatnonzero((np.abs(rows.points) > 0).any(axis=(1, 2)))):
+        return None
+    chosen = filled[:: len(filled) // POSES_A_BLOCK | 1]
     confidence = None if rows.confidence is None else rows.confidence[chosen]
-    ids = None if rows.ids is None else [rows.ids[row] for row in chosen]
-    if sample is None:
-        return Rows(rows.layout, times, points, confidence, ids)
+    ids = None if rows.ids is None else [rows.ids[row] for row in chosen.tolist()]
+    return Rows(rows.layout, rows.times[chosen], rows.points[chosen], confidence, ids)
+
+
+def _joined(a: Rows, b: Rows) -> Rows:
     return Rows(
-        rows.layout,
-        np.r_[sample.times, times],
-        np.r_[sample.points, points],
-        None if confidence is None or sample.confidence is None else np.r_[sample.confidence, confidence],
-        None if ids is None or sample.ids is None else [*sample.ids, *ids],
+        a.layout,
+        np.r_[a.times, b.times],
+        np.r_[a.points, b.points],
+        None if a.confidence is None or b.confidence is None else np.r_[a.confidence, b.confidence],
+        None if a.ids is None or b.ids is None else [*a.ids, *b.ids],
     )

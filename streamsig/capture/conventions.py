@@ -160,11 +160,11 @@ def _axes_of(path: Path, sample: Rows, unit: PictureUnit | None, take: Take, opt
     """The axes of a body or hand, if only one choice is sound."""
     choices = {IMAGE: "if y points down, as in a picture", OURS: "if y points up"}
     if not take.has_open_axes:
-        axes = OURS if _may_be_ours(sample) else None
+        axes = OURS if _stands_in_picture(sample) else None
     elif unit:
         axes = _axes_in_picture(sample, unit)
     else:
-        axes = _axes_in_space(sample, options)
+        axes = _axes_in_space(sample, options) or (OURS if take.may_be_ours else None)
     if axes != OURS and unit and _may_be_swapped(sample, unit, take):
         axes, choices[SWAPPED] = None, "if the values are y, x, as MoveNet's and PoseNet's are"
     if axes is None:
@@ -177,7 +177,7 @@ def _axes_of(path: Path, sample: Rows, unit: PictureUnit | None, take: Take, opt
     return axes
 
 
-def _may_be_ours(sample: Rows) -> bool:
+def _stands_in_picture(sample: Rows) -> bool:
     """For our own formats, in which coordinates like a picture's may have been left unconverted."""
     seen = posture(sample)
     return seen.upright >= SOMETIMES or (

@@ -108,11 +108,14 @@ def test_our_own_recordings_are_taken_as_they_are(tmp_path, posture):
 
 
 @pytest.mark.parametrize("posture", sorted(set(POSTURES) - {"headstand"}))
-@pytest.mark.parametrize("form", ["csv", "csv without times", "npz"])
+@pytest.mark.parametrize("form", ["csv", "csv without times", "csv with visibility", "npz"])
 def test_our_formats_need_no_option_whoever_wrote_them(tmp_path, posture, form):
     points, path = POSTURES[posture], tmp_path / f"a.{form[:3]}"
     if form == "npz":
         np.savez(path, points=points, layout="mediapipe33")
+    elif form == "csv with visibility":
+        header, *rows = csv_rows("mediapipe33", points)
+        save(path, lines([[*header, "nose_visibility"], *([*row, 1] for row in rows)]))
     else:
         save(path, lines(row[form != "csv" :] for row in csv_rows("mediapipe33", points)))
     np.testing.assert_allclose(read_recording(path, ReadOptions(fps=25)).points[:, 0], points, atol=1e-6)

@@ -54,6 +54,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         with_names(path, rows, options, or_as_is=True) if numbered else rows,
         axes="image" if _SLEAP.issubset(map(squash, header)) else None,
         has_open_axes=not is_ours,
+        may_be_ours=not numbered and not columns.is_counted,
         is_counted=columns.is_counted,
     )
 
@@ -108,6 +109,10 @@ def _joints(table: Table) -> dict[str, dict[str, int]]:
             axes[axis] = column
     pairs = [axes for axes in found.values() if "x" in axes and "y" in axes]
     wanted = "xyz" if 2 * sum("z" in axes for axes in pairs) >= len(pairs) else "xy"
+    lettered = [axes for axes in pairs if "c" in axes and _is_letter(header[axes["c"]])]
+    if 2 * len(lettered) < len(pairs):  # a few such columns hold something else, such as a velocity
+        for axes in lettered:
+            del axes["c"]
     joints = {}
     for joint, axes in found.items():
         if not (lacking := [axis for axis in wanted if axis not in axes]):

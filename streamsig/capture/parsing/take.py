@@ -45,6 +45,8 @@ class Take:
     """Where this file differs from its format."""
     has_open_axes: bool = False
     """Whether nothing but the poses themselves can show the axes."""
+    may_be_ours: bool = False
+    """Whether it has our CSV's times and joint names, so that our axes hold where the poses show none."""
     is_counted: bool = False
     """Whether the times only count the rows, which are frames at `--fps` or unrelated stills."""
     is_still: bool = False

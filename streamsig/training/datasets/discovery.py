@@ -153,6 +153,5 @@ def _why_not(path: Path, options: ReadOptions) -> str:
 
 def reason_of(error: StreamsigError, name: Path | str) -> str:
     """A message without the name at its start."""
-    return re.sub(r"^(?=is |has |holds )", "it ", str(error).removeprefix(str(name)).lstrip(":, ")).rstrip(
-        "."
-    )
+    reason = str(error).removeprefix(str(name)).lstrip(":, ").rstrip(".")
+    return re.sub(r"^(?=is |has |holds |names )", "it ", reason)

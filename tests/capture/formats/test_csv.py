@@ -161,3 +161,9 @@ def test_people_beyond_the_limit_are_not_left_out_in_silence(tmp_path, caplog, p
     recording = read_recording(save(tmp_path / "a.csv", lines([["time", "person", "a_x", "a_y"], *rows])))
     assert recording.points.shape[:2] == (2, MAX_PEOPLE)
     assert caplog.text.count(f"more than {MAX_PEOPLE} people") == people - MAX_PEOPLE
+
+
+def test_one_joints_velocity_is_no_visibility(tmp_path):
+    header, *rows = csv_rows()
+    text = lines([[*header, "right_wrist_v"], *([*row, 0.1] for row in rows)])
+    assert read_recording(save(tmp_path / "a.csv", text)).confidence is None

@@ -4,16 +4,19 @@ import csv
 import io
 import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from streamsig.capture.names import to_cell
 from streamsig.errors import StreamsigError
 from streamsig.recognition.messages import Event
 
-COLUMNS = (
+FIRST_COLUMNS = (
     *("type", "stream", "person", "partner", "label", "confidence"),
     *("time", "start", "end", "reason", "id", "run", "seq"),
 )
+"""A CSV that has only these keeps to them."""
+COLUMNS = (*FIRST_COLUMNS, "count", "range")
 
 
 class EventLog:
@@ -21,6 +24,7 @@ class EventLog:
 
     def __init__(self, path: Path) -> None:
         self._as_csv = path.suffix.lower() == ".csv"
+        self._columns: Sequence[str] = COLUMNS
         try:
             lead_in = self._lead_in(path)
             self._file = path.open("a", encoding="utf-8", newline="")
@@ -31,7 +35,7 @@ class EventLog:
     def write(self, event: Event) -> None:
         message = event.message()
         self._file.write(
-            _row([message.get(key) for key in COLUMNS]) if self._as_csv else json.dumps(message) + "\n"
+            _row([message.get(key) for key in self._columns]) if self._as_csv else json.dumps(message) + "\n"
         )
         self._file.flush()
 
@@ -40,13 +44,14 @@ class EventLog:
 
     def _lead_in(self, path: Path) -> str:
         """What must come before the first event: a header, or the end of a line that a crash cut short."""
-        header = _row(list(COLUMNS)) if self._as_csv else ""
         if not path.is_file() or not path.stat().st_size:
-            return header
+            return _row(list(COLUMNS)) if self._as_csv else ""
         with path.open("rb") as file:
-            opening = (header.strip() or '{"v"').encode()
+            opening = (",".join(FIRST_COLUMNS) if self._as_csv else '{"v"').encode()
             if file.read(len(opening)) != opening:
                 raise StreamsigError(f"{path} holds something other than events. Give --events a new file.")
+            if file.read(1) != b",":
+                self._columns = FIRST_COLUMNS
             file.seek(-1, os.SEEK_END)
             return "" if file.read() == b"\n" else "\n"
 

@@ -77,6 +77,8 @@ class OscSender:
             for label, part in self._labels.items():
                 self._send(f"{path}/{part}/score", state.scores[label] if state else 0.0)
                 self._send(f"{path}/{part}/active", int(state is not None and state.label == label))
+                self._send(f"{path}/{part}/progress", float(state.progress.get(label, 0)) if state else 0.0)
+                self._send(f"{path}/{part}/count", state.counts.get(label, 0) if state else 0)
 
     def _send(self, path: str, *values: str | float) -> None:
         message = OscMessageBuilder(f"/streamsig/{path}")

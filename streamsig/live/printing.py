@@ -31,7 +31,9 @@ def describe(message: Message) -> str:
     opening += f"{who(message.person, message.partner)}  {message.type:5}  {message.label}"
     if message.end is None:
         return f"{opening}  {message.confidence:.0%}"
-    return f"{opening}  after {message.end - message.start:.1f} s, {message.reason}"
+    counted = f", count {message.count}" if message.count else ""
+    reached = f", range {message.range:.0%}" if message.range else ""
+    return f"{opening}  after {message.end - message.start:.1f} s, {message.reason}{counted}{reached}"
 
 
 def who(person: int, partner: int | None) -> str:

@@ -7,12 +7,19 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
 from streamsig.live.updates import Stats, Update
-from streamsig.recognition.messages import Event, State
+from streamsig.recognition.messages import Event, PersonState, State
 
 if TYPE_CHECKING:
     from streamsig.pose.frame import Frame
 
 RECENT_ACTIONS = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    label: str
+    count: int
+    progress: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +37,14 @@ class Panel:
     lag: float = 0.0
     """Seconds."""
     dropped: int = 0
+
+    def tally(self, person: PersonState) -> Tally | None:
+        """That of the person's open event, or else of their latest one whose set is still running."""
+        earlier = (event.label for event in reversed(self.events) if event.person == person.person)
+        running = (label for label in earlier if person.counts.get(label))
+        if (label := next(running, None) if person.id is None else person.label) is None:
+            return None
+        return Tally(label, person.counts.get(label, 0), person.progress.get(label, 0.0))
 
 
 class View(Protocol):

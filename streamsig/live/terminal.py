@@ -17,7 +17,7 @@ from streamsig.pose.frame import NONE
 
 REDRAW_SECONDS = 0.1
 MAX_ROWS = 16
-BAR_WIDTH = 16
+BAR_WIDTH = 10
 
 
 class TerminalView:
@@ -38,7 +38,7 @@ class TerminalView:
 
 def table_of(panels: Sequence[Panel]) -> Table:
     table = Table(box=None, header_style="dim", caption_justify="left", caption_style="dim")
-    for heading in ("Stream", "Who", "Action", "Score", "", "Before", "Frames/s", "Lag"):
+    for heading in ("Stream", "Who", "Action", "Score", "Progress", "Count", "Before", "fps", "Lag"):
         table.add_column(heading, no_wrap=True, max_width=24, min_width=8 if heading == "Action" else None)
     rows = [row for panel in panels[:MAX_ROWS] for row in _rows(panel)][:MAX_ROWS]
     for row in rows:
@@ -56,16 +56,20 @@ def _rows(panel: Panel) -> Iterator[list[RenderableType]]:
     stream = Text(printable(panel.stream))
     pace = [f"{panel.fps:.0f}", f"{1000 * panel.lag:.0f} ms"]
     if not panel.state.people:
-        yield [stream, Text("nobody", "dim"), "", "", "", "", *pace]
+        yield [stream, Text("nobody", "dim"), "", "", "", "", "", *pace]
     for person in panel.state.people:
         score, colour = person.scores[person.label], "grey50" if person.label == NONE else "bold green"
+        tally = panel.tally(person)
         ended = [event.label for event in panel.events if event.person == person.person and event.reason]
         yield [
             stream,
             who(person.person, person.partner),
             Text(printable(person.label), colour),
-            ProgressBar(1, score, BAR_WIDTH, complete_style=colour, finished_style=colour),
             f"{score:4.0%}",
+            ProgressBar(
+                1, tally.progress if tally else 0, BAR_WIDTH, complete_style=colour, finished_style=colour
+            ),
+            Text(str(tally.count) if tally else "", "bold", justify="right"),
             Text(printable(ended[-1]) if ended else "", "dim"),
             *pace,
         ]

@@ -80,3 +80,8 @@ def test_whatever_is_lost_each_start_has_one_end(share):
     random, ledger = np.random.default_rng(0), Ledger()
     heard = hear([message for message in story(300) if random.random() > share], ledger)
     assert {"lost", "finished"} == set(reasons([*heard, *ledger.expire(now=10)]))
+
+
+def test_a_start_that_is_made_up_from_its_end_has_no_count():
+    end = replace(story(1)[3], count=7, range=0.8)
+    assert [(event.count, event.range) for event in hear([end])] == [(None, None), (7, 0.8)]

@@ -31,7 +31,7 @@ ODD_LABELS = ["<b>x</b>", "=1+1", "../up", "grüßen", "挥手", "拍手", "[red
 START = Event(
     type="start", id=0, stream="cam0", person=3, time=1.8e9, label="wave", confidence=0.75, start=1.8e9
 )
-END = replace(START, type="end", time=1.8e9 + 2, end=1.8e9 + 1.5, reason="finished")
+END = replace(START, type="end", time=1.8e9 + 2, end=1.8e9 + 1.5, reason="finished", count=17, range=0.8)
 
 
 def frame(time=0.0, layout="kinect20"):
@@ -41,8 +41,10 @@ def frame(time=0.0, layout="kinect20"):
 
 def state(doing, labels=("wave",)):
     scores = dict.fromkeys([*labels, "none"], 0.5)
+    tallies = {"progress": dict.fromkeys(labels, 0.25), "counts": dict.fromkeys(labels, 17)}
     people = [
-        PersonState(person=person, label=label, id=None, scores=scores) for person, label in doing.items()
+        PersonState(person=person, label=label, id=None if label == "none" else 0, scores=scores, **tallies)
+        for person, label in doing.items()
     ]
     return State(stream="cam0", time=1.8e9, people=people)
 
@@ -77,6 +79,8 @@ def test_osc_has_events_and_channels_and_no_absolute_time(osc):
         "/streamsig/cam0/0/present": [1],
         "/streamsig/cam0/0/wave/score": [0.5],
         "/streamsig/cam0/0/wave/active": [1],
+        "/streamsig/cam0/0/wave/progress": [0.25],
+        "/streamsig/cam0/0/wave/count": [17],
     }
 
 
@@ -101,7 +105,7 @@ def test_odd_names_stay_text_in_osc_and_get_safe_addresses_of_their_own(osc):
     event = replace(START, label="挥手", stream="hall #1")
     heard = osc(ODD_LABELS)(Update("hall #1", events=[event], state=state({0: "挥手"}, ODD_LABELS)))
     assert heard.pop("/streamsig/start")[::2] == ["hall #1", "挥手"]
-    assert len(heard) == 1 + 2 * len(ODD_LABELS)
+    assert len(heard) == 1 + 4 * len(ODD_LABELS)
     assert all(address.isascii() and not set(address) & set(" #*,?[]{}") for address in heard)
     assert {address.count("/") for address in heard} == {4, 5}
 
@@ -134,6 +138,14 @@ def test_odd_labels_stay_text_in_a_csv_of_events(tmp_path):
     )
     assert (first["stream"], first["start"], first["end"]) == ("'@cam", "-1.0", "")
     assert [row["label"] for row in rows] == [label.replace("=", "'=") for label in ODD_LABELS]
+
+
+def test_a_csv_of_events_has_count_and_range_unless_it_was_begun_without_them(tmp_path):
+    (row,) = csv.DictReader(io.StringIO(write_events(tmp_path / "new.csv", [END])))
+    assert (row["count"], row["range"]) == ("17", "0.8")
+    (tmp_path / "old.csv").write_text(",".join(list(row)[:-2]) + "\n")
+    (old,) = csv.DictReader(io.StringIO(write_events(tmp_path / "old.csv", [END])))
+    assert old == dict(list(row.items())[:-2])
 
 
 @pytest.mark.parametrize("name", ["poses.csv", "model.ssm"])
@@ -169,6 +181,13 @@ def test_the_terminal_shows_label_and_confidence_as_plain_text():
     assert all(text in row for text in ("[b]cam", "person 3", "[red]挥手\\x1b[2J", "50%", "wave"))
     scene(Update("[b]cam", gone=True))
     assert not scene.panels()
+
+
+def test_the_terminal_keeps_a_sets_count_and_progress_between_repetitions():
+    scene, console = Scene(), Console(file=io.StringIO(), width=80)
+    scene(Update("cam0", frame(), [3], [START, END], state({3: "none"})))
+    console.print(table_of(scene.panels()))
+    assert {"person", "━━╸", "17", "wave"} <= set(console.file.getvalue().splitlines()[1].split())
 
 
 def test_a_slow_output_loses_the_least_important_and_says_so(caplog):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamsig.live.performed import note_performed
-from streamsig.live.scene import Panel
+from streamsig.live.scene import Panel, Tally
 from streamsig.live.window.canvas import (
     ALERT,
     BACKGROUND,
@@ -28,7 +28,7 @@ from streamsig.recognition.messages import PersonState
 STAGE, SCORES, TIMELINE = Box(16, 52, 908, 524), Box(940, 52, 324, 524), Box(16, 592, 1248, 112)
 TIMELINE_SECONDS = 30
 MAX_PEOPLE_LISTED = 3
-BAR_HEIGHT = 44
+HEADLINE_HEIGHT, BAR_HEIGHT = 108, 44
 NOBODY = "Nobody in view: face the sensor, with head, shoulders and hands showing"
 
 
@@ -49,7 +49,7 @@ class Dashboard:
         )
         note_performed(self._performed, panel.frame)
         self._draw_people(canvas.card(STAGE), panel)
-        self._draw_scores(canvas.card(SCORES), panel.state.people)
+        self._draw_scores(canvas.card(SCORES), panel)
         self._draw_timeline(canvas.card(TIMELINE), panel)
         return canvas.pixels
 
@@ -77,7 +77,8 @@ class Dashboard:
         if all(top is None for top in tops):
             canvas.tag(NOBODY, (canvas.width / 2, canvas.height / 2), 18, ALERT, BACKGROUND)
 
-    def _draw_scores(self, canvas: Canvas, people: list[PersonState]) -> None:
+    def _draw_scores(self, canvas: Canvas, panel: Panel) -> None:
+        people = panel.state.people
         listed = sorted(
             people, key=lambda one: (len(people) > MAX_PEOPLE_LISTED and one.label == NONE, one.person)
         )
@@ -87,28 +88,37 @@ class Dashboard:
             top, width = place * height, canvas.width - 40
             name = f"Person {one.person}" if one.partner is None else f"People {one.person} and {one.partner}"
             canvas.text(name if people else "Nobody", (20, top + 24), 15, DIM)
-            headline = "no action" if one.label == NONE else one.label
-            canvas.text(headline, (20, top + 54), 30, self._colour(one.label), bold=True, width=width)
+            self._draw_headline(canvas, Box(20, top, width, HEADLINE_HEIGHT), one, panel.tally(one))
             scores = {label: one.scores.get(label, 0.0) for label in self._colours}
-            best = set(sorted(scores, key=lambda label: -scores[label])[: (height - 84) // BAR_HEIGHT])
-            pitch = min((height - 84) // len(best), 68)
+            best = set(
+                sorted(scores, key=lambda label: -scores[label])[: (height - HEADLINE_HEIGHT) // BAR_HEIGHT]
+            )
+            pitch = min((height - HEADLINE_HEIGHT) // len(best), 68)
             for row, label in enumerate(label for label in scores if label in best):  # in a steady order
                 self._draw_bar(
                     canvas,
-                    Box(20, top + 84 + row * pitch, width, pitch),
+                    Box(20, top + HEADLINE_HEIGHT + row * pitch, width, pitch),
                     label,
                     scores[label],
                     label == one.label,
                 )
+
+    def _draw_headline(self, canvas: Canvas, box: Box, one: PersonState, tally: Tally | None) -> None:
+        """The action, its count and its progress. Between two repetitions the set's label stays, dimmed."""
+        count = str(tally.count) if tally and tally.count else ""
+        if count:
+            canvas.text(count, (box.right, box.top + 42), 56, bold=True, align=1)
+        room = box.width - 44 * len(count)
+        headline = tally.label if tally else "no action"
+        canvas.text(headline, (box.left, box.top + 54), 30, self._colour(one.label), bold=True, width=room)
+        _fill(canvas, Box(box.left, box.top + 80, box.width, 14), tally.progress if tally else 0, TEXT)
 
     def _draw_bar(self, canvas: Canvas, box: Box, label: str, score: float, active: bool) -> None:
         ink, thickness = TEXT if active else DIM, box.height // 5 + 1
         canvas.text(label, (box.left, box.top + 12), 18, ink, bold=active, width=box.width - 60)
         canvas.text(f"{score:.0%}", (box.right, box.top + 12), 16, ink, align=1)
         bar = Box(box.left, box.top + 27, box.width, thickness)
-        canvas.box(bar, TRACK)
-        if (length := round(box.width * min(score, 1))) > 2:
-            canvas.box(bar._replace(width=length), mixed(self._colour(label), CARD, 0 if active else 0.35))
+        _fill(canvas, bar, score, mixed(self._colour(label), CARD, 0 if active else 0.35))
 
     def _draw_timeline(self, canvas: Canvas, panel: Panel) -> None:
         now, left, right = panel.state.time, 130, canvas.width - 20
@@ -151,6 +161,12 @@ class Dashboard:
             canvas.text(
                 label, centre, 15, TEXT if muted else BACKGROUND, align=0.5, width=box.width // 4 * 4 - 4
             )
+
+
+def _fill(canvas: Canvas, bar: Box, share: float, colour: Colour) -> None:
+    canvas.box(bar, TRACK)
+    if (length := round(bar.width * min(share, 1))) > 2:
+        canvas.box(bar._replace(width=length), colour)
 
 
 def draw_header(canvas: Canvas, title: str, figures: str, hint: str) -> None:

@@ -18,9 +18,11 @@ LABELS = ["wave", "<b>x</b>", "挥手"]
 WAVING = list(take("wave").frames())[30]
 
 
-def panel(frame=WAVING, label="wave", score=0.9, events=(), stream="cam0"):
+def panel(frame=WAVING, label="wave", score=0.9, events=(), stream="cam0", **tallies):
     persons = list(range(len(frame.points)))
-    people = [PersonState(person=person, label=label, id=0, scores={label: score}) for person in persons]
+    people = [
+        PersonState(person=person, label=label, id=0, scores={label: score}, **tallies) for person in persons
+    ]
     return Panel(stream, frame, persons, State(stream=stream, time=frame.time, people=people), events)
 
 
@@ -53,6 +55,16 @@ def test_a_score_bar_is_as_long_as_its_score():
         return np.ptp(columns[rows > 100])
 
     assert length(0.4) / length(0.8) == pytest.approx(0.5, abs=0.02)
+
+
+def test_the_progress_bar_is_as_long_as_the_progress_and_the_count_is_shown():
+    def ink(progress, count):
+        shown = picture(panel(progress={"wave": progress}, counts={"wave": count}))
+        rows, columns = where(shown, SCORES, TEXT)
+        return np.ptp(columns[(rows > 80) & (rows < 94)]), (rows < 75).sum()
+
+    assert ink(0.4, 0)[0] / ink(0.8, 0)[0] == pytest.approx(0.5, abs=0.02)
+    assert 0 == ink(0.4, 0)[1] < ink(0.4, 1)[1] < ink(0.4, 88)[1]
 
 
 def test_an_event_lies_on_the_timeline_in_its_labels_colour():

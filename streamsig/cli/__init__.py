@@ -16,7 +16,7 @@ from streamsig.errors import StreamsigError, is_closed_pipe
 
 COMMANDS = (
     *("demo", "live", "subscribe", "record", "train", "evaluate"),
-    *("predict", "detect", "explain", "info", "convert", "keygen"),
+    *("predict", "detect", "count", "explain", "info", "convert", "keygen"),
 )
 OUT_OF_MEMORY = (
     "The memory ran out. Close other programs, or give fewer or shorter recordings. Training needs far less "

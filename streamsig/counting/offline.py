@@ -1,0 +1,72 @@
+"""Counting in a whole recording or video."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from streamsig.capture.files import read_frames, read_recording
+from streamsig.capture.names import printable
+from streamsig.capture.network.keys import FileName
+from streamsig.capture.options import ReadOptions
+from streamsig.counting.sets import RepetitionSet
+from streamsig.counting.taught import taught_sets
+from streamsig.counting.untaught import untaught_sets
+from streamsig.errors import StreamsigError
+from streamsig.pose.recording import Recording
+from streamsig.progress import progress
+from streamsig.recognition.messages import Event, State
+from streamsig.recognition.model import Model
+from streamsig.recognition.model_file import load
+from streamsig.recognition.recognizer import Recognizer
+
+log = logging.getLogger("streamsig")
+
+
+def count(
+    source: FileName | Recording,
+    model: Model | FileName | None = None,
+    *,
+    sensitivity: float = 0.5,
+    **described: Any,
+) -> list[RepetitionSet]:
+    """The sets in a recording or a video, by their start: of the model's labels, or of whatever repeats.
+
+    `sensitivity` is the model's. `described` are fields of `ReadOptions`, such as `layout` and `fps`.
+    """
+    if model is not None and not isinstance(model, Model):
+        model = load(model)
+    if isinstance(source, Recording):
+        recording = source
+    elif (
+        found := read_people(source, ReadOptions(**{"people": model.people if model else 1, **described}))
+    ) is None:
+        return []
+    else:
+        recording = found
+    sets = taught_sets(_messages(recording, model, sensitivity)) if model else untaught_sets(recording)
+    return sorted(sets, key=lambda found: (found.start, found.person))
+
+
+def read_people(path: FileName, options: ReadOptions) -> Recording | None:
+    """The recording, or None and a warning if nobody is in it."""
+    try:
+        return read_recording(Path(path), options)
+    except StreamsigError:
+        if any(len(frame.points) for frame in read_frames(Path(path), options)):
+            raise
+    log.warning("%s: nobody is in view in any frame.", printable(str(path)))
+    return None
+
+
+def _messages(recording: Recording, model: Model, sensitivity: float) -> Iterator[Event | State]:
+    recognizer = Recognizer(model, stream=recording.name, sensitivity=sensitivity)
+    for frame in progress(recording.frames(), f"Frames of {recording.name}", len(recording.times)):
+        try:
+            events = recognizer.push_frame(frame)
+        except StreamsigError as error:
+            raise StreamsigError(f"{recording.name}: {error}") from None
+        yield from events
+        if events or recognizer.stepped:
+            yield recognizer.state()
+    yield from recognizer.close()

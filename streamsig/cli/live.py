@@ -11,6 +11,7 @@ from streamsig.capture.network.keys import read_public
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.options import PATH, POSITIVE, model_option, read_options, sensitivity_option
 from streamsig.cli.output_options import output_options
+from streamsig.cli.untaught import refuse_sensitivity
 from streamsig.errors import StreamsigError
 from streamsig.live.outputs import Outputs
 from streamsig.live.session import run_live
@@ -19,6 +20,7 @@ from streamsig.live.session import run_live
 @click.command()
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1)
 @model_option
+@click.option("--count", is_flag=True, help="Count whatever repeats, with no model. A --model always counts.")
 @sensitivity_option
 @click.option("--seconds", type=POSITIVE, help="Stop after this long.")
 @click.option("--speed", type=POSITIVE, default=1.0, help="Replay files this many times as fast.")
@@ -54,6 +56,8 @@ def command(
     SOURCE is `webcam` (the default), a camera's number, a video, a recording, or a pose feed such as
     tcp://127.0.0.1:5555.
     """
+    if settings["count"] and model_path is None:
+        refuse_sensitivity()
     names = sources or (POSES if bind else "webcam",)
     endpoints = [name for name in names if "://" in name]
     if not endpoints and (bind or streams or server_keys):

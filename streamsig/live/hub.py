@@ -6,11 +6,14 @@ from itertools import count
 
 from streamsig.capture.arrivals import Arrival, Delivery, Ending, Refusal
 from streamsig.capture.complaints import Complaints
+from streamsig.counting.counter import RepetitionCounter
 from streamsig.errors import StreamsigError
 from streamsig.live.meter import Meter
 from streamsig.live.stream import SILENT_SECONDS, Stream
 from streamsig.live.updates import Stats, StreamStats, Update
+from streamsig.pose.frame import Frame
 from streamsig.recognition.engine import Engine
+from streamsig.recognition.messages import Event
 from streamsig.recognition.recognizer import Recognizer, push_frames
 
 MAX_STREAMS = 512
@@ -25,10 +28,13 @@ STEPS_BACK = 5
 
 
 class Hub:
-    """Takes what sources deliver and gives what sinks take. It does no waiting and no I/O."""
+    """Takes what sources deliver and gives what sinks take. It does no waiting and no I/O.
+
+    With no engine, it counts whatever repeats.
+    """
 
     def __init__(
-        self, engine: Engine, sensitivity: float = 0.5, clock: Callable[[], float] = time.monotonic
+        self, engine: Engine | None, sensitivity: float = 0.5, clock: Callable[[], float] = time.monotonic
     ) -> None:
         self._engine, self._sensitivity, self._clock = engine, sensitivity, clock
         self._streams: dict[str, Stream] = {}
@@ -52,7 +58,7 @@ class Hub:
                 self._refuse(delivery.complaint)
             elif stream := self._admit(delivery, now):
                 batch.append((stream, delivery))
-        results = push_frames([(stream.recognizer, arrival.frame) for stream, arrival in batch])
+        results = _push([(stream.recognizer, arrival.frame) for stream, arrival in batch])
         for (stream, arrival), events in zip(batch, results, strict=True):
             self._refused += stream.new_faults()
             yield stream.took(arrival.frame, events, now)
@@ -101,6 +107,8 @@ class Hub:
 
     def _new_stream(self, name: str) -> Stream:
         engine, sensitivity, ids = self._engine, self._sensitivity, self._event_ids
+        if engine is None:
+            return Stream(RepetitionCounter(stream=name, event_ids=ids))
         return Stream(
             Recognizer(engine.model, stream=name, sensitivity=sensitivity, engine=engine, event_ids=ids)
         )
@@ -141,3 +149,10 @@ class Hub:
         return Stats(
             seq=seq, fps=fps, lag=lag, frames=frames, dropped=dropped, refused=self._refused, streams=streams
         )
+
+
+def _push(batch: list[tuple[Recognizer | RepetitionCounter, Frame]]) -> list[list[Event]]:
+    """Recognizers score all their people at once; counters share nothing."""
+    if recognizers := [(taker, frame) for taker, frame in batch if isinstance(taker, Recognizer)]:
+        return push_frames(recognizers)
+    return [counter.push_frame(frame) for counter, frame in batch]

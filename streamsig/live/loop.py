@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from streamsig.capture.intake import Intake, Source
 from streamsig.capture.network.endpoints import FeedAddress
 from streamsig.compiling import announce_compiling, quick_kernel_loading
+from streamsig.counting.counter import warm_up
 from streamsig.errors import StreamsigError
 from streamsig.live.hub import Hub
 from streamsig.live.updates import Sink, Stats, Update
@@ -23,15 +24,22 @@ WARM_UP_STEPS = 8
 
 
 class Loop:
-    """Making one compiles all that it will need. It then runs in a thread of its own."""
+    """Making one compiles all that it will need. It then runs in a thread of its own.
 
-    def __init__(self, sources: Sequence[Source], model: Model, sensitivity: float = 0.5) -> None:
+    With no model, it counts whatever repeats.
+    """
+
+    def __init__(self, sources: Sequence[Source], model: Model | None, sensitivity: float = 0.5) -> None:
         names = [source.endpoint if isinstance(source, FeedAddress) else source.name for source in sources]
         if twice := [name for name in names if names.count(name) > 1]:
             raise StreamsigError(f"Two sources are called {twice[0]!r}. Leave one out, or rename its file.")
         self.stopped = threading.Event()
         self._stopping = False
-        self._sources, self._sensitivity, self._engine = sources, sensitivity, Engine(model)
+        self._sources, self._sensitivity, self._engine = (
+            sources,
+            sensitivity,
+            Engine(model) if model else None,
+        )
         self._error: Exception | None = None
         with announce_compiling(), quick_kernel_loading():
             self._warm_up()
@@ -75,6 +83,8 @@ class Loop:
 
     def _warm_up(self) -> None:
         """Show each variant a trembling body, so that every kernel is loaded before a real frame needs it."""
+        if self._engine is None:
+            return warm_up()
         model, random = self._engine.model, np.random.default_rng(0)
         for body in (variant.body for variant in model.variants):
             recognizer = Recognizer(model, body.layout, sensitivity=self._sensitivity, engine=self._engine)

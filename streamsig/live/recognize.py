@@ -21,6 +21,7 @@ def recognize(
     source: SourceName | Sequence[SourceName] = "webcam",
     model: Model | FileName | None = None,
     *,
+    count: bool = False,
     sensitivity: float = 0.5,
     states: bool = False,
     seconds: float | None = None,
@@ -30,11 +31,15 @@ def recognize(
 
     It ends with its sources, after `seconds`, or when it is closed. Recognition runs in a thread, so
     taking your time over an event loses no other. `settings` are those of `open_source`.
+    With `count` and no model, the events are the repetitions of whatever repeats.
     """
     names = [source] if isinstance(source, str | int | os.PathLike) else source
-    model = model if isinstance(model, Model) else load(model)
+    if not isinstance(model, Model):
+        model = None if count and model is None else load(model)
     loop = Loop(
-        [find_source(name, **{"people": model.people, **settings}) for name in names], model, sensitivity
+        [find_source(name, **{"people": model.people if model else 1, **settings}) for name in names],
+        model,
+        sensitivity,
     )
     return _messages(loop, states, seconds)
 

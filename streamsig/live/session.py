@@ -46,13 +46,15 @@ def run_live(
     *,
     options: ReadOptions | None = None,
     speed: float = 1.0,
+    count: bool = False,
     sensitivity: float = 0.5,
     seconds: float | None = None,
     sinks: Sequence[Sink] = (),
 ) -> None:
     """Run until the sources end, `seconds` have passed, or the user stops it.
 
-    `options` and `speed` are for the sources that are given by name.
+    `options` and `speed` are for the sources that are given by name. With `count` and no model,
+    it counts whatever repeats.
     """
     with ExitStack() as stack:
         gc.disable()  # starting makes a great many objects and no garbage
@@ -61,13 +63,15 @@ def run_live(
         if outputs.publish:  # first of all, so that subscribers join during the slow imports below
             link = stack.enter_context(closing(_bind(outputs.publish, outputs.keys)))
         from streamsig.capture.sources import find_source
+        from streamsig.counting.counter import LABEL
         from streamsig.live.loop import Loop
         from streamsig.recognition.model_file import load
 
-        model, options = load(model_path), options or ReadOptions()
+        model, options = None if count and not model_path else load(model_path), options or ReadOptions()
+        labels, people = (model.labels, model.people) if model else ((LABEL,), 1)
         kinds = [source_kind(s, options.format) if isinstance(s, str) else "pose feed" for s in sources]
-        refuse_unused(asdict(options) | {"speed": speed}, kinds, model.people)
-        options = replace(options, people=max(options.people, model.people))
+        refuse_unused(asdict(options) | {"speed": speed}, kinds, people)
+        options = replace(options, people=max(options.people, people))
         found = [find_source(s, speed=speed, **asdict(options)) if isinstance(s, str) else s for s in sources]
         loop = Loop(found, model, sensitivity)
 
@@ -78,13 +82,13 @@ def run_live(
         stack.enter_context(on_interruption(interrupt, GRACE_SECONDS))
         after_writing = stack.enter_context(ExitStack())
         stack.callback(_finish_writing, writers, link)
-        writers.open(outputs, model.labels)
+        writers.open(outputs, labels)
         stack.enter_context(writers.carrying_notes())
         if link:
             log.info("Publishing on %s", link.endpoint)
             link.settle()
             sinks = [partial(publish, link), *sinks]
-        view = _open_view(outputs, model.labels)
+        view = _open_view(outputs, labels)
         if view:
             after_writing.callback(view.close)
         gc.freeze()  # or a full collection would stall the loop while it visits all that Numba has made

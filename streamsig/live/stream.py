@@ -7,6 +7,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from streamsig.capture.arrivals import Kind
+from streamsig.counting.counter import RepetitionCounter
 from streamsig.live.meter import Meter
 from streamsig.live.updates import Update
 from streamsig.pose.frame import Frame
@@ -20,7 +21,7 @@ HEARTBEAT_SECONDS = 0.5
 class Stream:
     """Its times are the run's own, not the source's."""
 
-    def __init__(self, recognizer: Recognizer) -> None:
+    def __init__(self, recognizer: Recognizer | RepetitionCounter) -> None:
         self.recognizer, self.meter = recognizer, Meter()
         self.origin: Hashable = None
         self.kind: Kind = "feed"

@@ -12,13 +12,20 @@ from streamsig.recognition.messages import Event, State
 
 @dataclass
 class _Tally:
+    person: int
+    label: str
     repetitions: list[Repetition] = field(default_factory=list)
     completions: list[float] = field(default_factory=list)
     """The times at which the count rose during the open event."""
+    lapsed: bool = False
+    """Whether a state has since shown the set as over. An event that began in time may still resume it."""
 
-    @property
-    def count(self) -> int:
-        return len(self.repetitions) + len(self.completions)
+    def goes_on_with(self, count: int) -> bool:
+        return count >= len(self.repetitions) and not (self.lapsed and count == 1)
+
+    def note(self, count: int, time: float) -> None:
+        cycles = count - len(self.repetitions)
+        self.completions = [*self.completions, *[time] * cycles][:cycles]
 
     def add(self, event: Event) -> None:
         """An event of several cycles is cut where states saw them complete, and evenly where they did not."""
@@ -31,27 +38,23 @@ class _Tally:
 
 
 def taught_sets(messages: Iterable[Event | State]) -> list[RepetitionSet]:
-    """A set goes on while its count does not fall. States show it fall to 0 between two sets."""
-    running: dict[tuple[int, str], _Tally] = {}
-    tallies: list[tuple[int, str, _Tally]] = []
+    """A set goes on until its count starts again."""
+    latest: dict[tuple[int, str], _Tally] = {}
+    tallies: list[_Tally] = []
 
     def tally_at(person: int, label: str, count: int) -> _Tally:
-        if (tally := running.get((person, label))) is None or count < tally.count:
-            tally = running[person, label] = _Tally()
-            tallies.append((person, label, tally))
+        if (tally := latest.get((person, label))) is None or not tally.goes_on_with(count):
+            tallies.append(tally := _Tally(person, label))
+        latest[person, label], tally.lapsed = tally, False
         return tally
 
     for message in messages:
         if isinstance(message, State):
-            counts = {
-                (one.person, label): n for one in message.people for label, n in one.counts.items() if n
-            }
-            running = {key: tally for key, tally in running.items() if key in counts}
+            counts = {(it.person, label): n for it in message.people for label, n in it.counts.items() if n}
+            for key in latest.keys() - counts.keys():
+                latest[key].lapsed = True
             for (person, label), count in counts.items():
-                tally = tally_at(person, label, count)
-                tally.completions += [message.time] * (count - tally.count)
+                tally_at(person, label, count).note(count, message.time)
         elif message.count:
             tally_at(message.person, message.label, message.count).add(message)
-    return [
-        RepetitionSet(person, label, tuple(it.repetitions)) for person, label, it in tallies if it.repetitions
-    ]
+    return [RepetitionSet(it.person, it.label, tuple(it.repetitions)) for it in tallies if it.repetitions]

@@ -47,3 +47,12 @@ def test_labels_and_people_are_counted_apart():
         (1, "squat", 1, 1),
         (0, "=1+1", 1, 1),
     ]
+
+
+def test_an_event_that_is_recognized_late_resumes_its_set():
+    messages = end(0, 1, 1), end(1, 2, 2), state(6, squat=0), state(6.2, squat=2), end(5.9, 7, 3)
+    assert bounds(*messages) == [[(0, 1), (1, 2), (5.9, 7)]]
+
+
+def test_the_end_overrules_the_states_of_its_event():
+    assert bounds(end(0, 1, 1), state(2, squat=2), state(3, squat=3), end(1, 4, 2)) == [[(0, 1), (1, 4)]]

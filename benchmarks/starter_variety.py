@@ -10,8 +10,7 @@ from streamsig.pose.body import Body
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
 from streamsig.training.anatomy import turned, with_arms_down
-from streamsig.training.rehearsal.everyday import stretched
-from streamsig.training.rehearsal.variation import mirrored, wander
+from streamsig.training.rehearsal.variation import mirrored, stretched, wander
 
 SEEN_FROM_THE_SIDE = ("punch", "kick", "sit_down", "stand_up", NONE)
 

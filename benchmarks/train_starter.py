@@ -16,12 +16,11 @@ from benchmarks.starter_variety import Variety
 from benchmarks.tables import dataset
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
-from streamsig.recognition.model import Variant
 from streamsig.recognition.model_file import STARTER, save
 from streamsig.training.anatomy import CORE_JOINTS
 from streamsig.training.config import Config
 from streamsig.training.preparation import prepare
-from streamsig.training.rehearsal.takes import native_poses
+from streamsig.training.rehearsal.movements import native_poses
 from streamsig.training.task import RunOptions
 from streamsig.training.train import train
 
@@ -51,8 +50,6 @@ SOURCES = {
     },
     "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
 }
-CYCLIC, CYCLIC_ODDS, RELEASE = ("wave", "clap", "punch"), 0.5, 7
-"""Each cycle of these looks like a beginning, so the starter waits less, never restarts and bridges lulls."""
 MOST_OF_A_KIND = 60
 TAKES_PER_LABEL = 650
 CONFIG = Config().changed(
@@ -120,22 +117,14 @@ def training_set(rng: np.random.Generator) -> list[Recording]:
     return result
 
 
-def _finished(variant: Variant, labels: tuple[str, ...]) -> Variant:
-    timing = with_fields(variant.stream.timing, restart=1.0)
-    timing.odds[[labels[label] in CYCLIC for label in timing.labels]] = CYCLIC_ODDS
-    body = with_fields(variant.body, trained_layout="kinect20")
-    stream, decoder = (
-        with_fields(variant.stream, timing=timing),
-        with_fields(variant.decoder, release=RELEASE),
-    )
-    return with_fields(variant, body=body, stream=stream, decoder=decoder)
-
-
 def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
     recordings = training_set(np.random.default_rng(0))
     solid, flat = (train(recordings, CONFIG.changed(body={"dims": dims})) for dims in (3, 2))
-    variants = [_finished(variant, solid.labels) for variant in solid.variants + flat.variants]
+    variants = [
+        with_fields(v, body=with_fields(v.body, trained_layout="kinect20"))
+        for v in solid.variants + flat.variants
+    ]
     facts = {
         "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; credits in docs/starter-model.md",
         "terms": "for demonstration and research",

@@ -84,7 +84,10 @@ def command(
                 else:
                     click.echo(printable(describe(message)))
                 if isinstance(message, Event) and message.end is not None:
-                    ended.append(Span(message.start, message.end, message.label, message.person))
+                    # The events of older models may overlap, which labels must not.
+                    free = next((s.end for s in reversed(ended) if s.person == message.person), message.start)
+                    start = min(max(message.start, free), message.end)
+                    ended.append(Span(start, message.end, message.label, message.person))
         if not any(sizes):
             log.warning("%s: nobody is in view in any frame.", printable(file))
         if not ended:

@@ -23,7 +23,7 @@ from streamsig.compiling import announce_compiling
 from streamsig.errors import StreamsigError
 from streamsig.recognition.model_file import load
 from streamsig.training.config import load_config
-from streamsig.training.datasets import Dataset, load_dataset
+from streamsig.training.datasets import Dataset, config_for, load_dataset
 from streamsig.training.evaluation import wording
 from streamsig.training.evaluation.evaluate import cross_validate, score_model
 from streamsig.training.evaluation.folds import DEFAULT_FOLDS
@@ -115,7 +115,7 @@ def command(
             protocol = get_protocol(dataset, protocol_name, folds, group_by)
             protocol = replace(protocol, rule=chosen(protocol.rule))
             log.info("Training and scoring under the protocol %s: %s.", protocol.name, protocol.description)
-            config = config.for_people(people, dataset.people)
+            config = config_for([dataset], config, people)
             evaluation = cross_validate(dataset, protocol, config, run, sensitivity)
             summary = summarize(evaluation, dataset.name, f"config {config_name or 'default'}", protocol.name)
 
@@ -149,6 +149,8 @@ def _print_summary(summary: Summary) -> None:
     if summary.clips:
         _print_table(wording.label_table(summary.clips.labels))
         _print_figures(wording.clip_figures(summary, summary.clips))
+    if summary.live:
+        _print_table(wording.live_table(summary.live))
     if summary.events:
         if summary.events.labels:
             _print_table(wording.label_table(summary.events.labels))

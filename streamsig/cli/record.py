@@ -32,7 +32,9 @@ _SOURCE_OPTIONS = (
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--labels", required=True, metavar="A,B,C", help="The actions to record.")
+@click.option(
+    "--labels", required=True, metavar="A,B,C", help="The actions; or `none`, for a counter-example."
+)
 @click.option("--source", default="webcam", show_default=True, help="A camera, video, recording or feed.")
 @click.option("--takes", type=click.IntRange(1, 1000), default=3, show_default=True, help="For each label.")
 @click.option("--seconds", type=Number(0.2, MAX_SECONDS), default=3.0, show_default=True, help="Of a take.")
@@ -69,6 +71,10 @@ def command(
             f"--bind, --stream and --server-key are for pose feeds. Name one, as in --source {POSES}."
         )
     actions = parse_labels(labels)
+    if not actions and (not rest or _given("takes", "seconds")):
+        raise StreamsigError(
+            "--labels none records one rest take. Set its length with --rest alone, above 0."
+        )
     frames = open_source(source, **reading, **asdict(options))
     destination = TakeFolder(folder, actions, subject)
     if output:  # which may lie in the folder that has just been made

@@ -14,7 +14,7 @@ from streamsig.compiling import announce_compiling, quick_kernel_loading
 from streamsig.recognition.model_file import save
 from streamsig.training.advice import advice
 from streamsig.training.config import load_config
-from streamsig.training.datasets import load_dataset
+from streamsig.training.datasets import config_for, load_dataset
 from streamsig.training.task import RunOptions
 from streamsig.training.train import train
 from streamsig.training.workers import cluster
@@ -48,7 +48,7 @@ def command(
     config = load_config(config_name or "default")
     with announce_compiling(), quick_kernel_loading(), cluster(scheduler):
         datasets = [load_dataset(path, looking_for(options, people or config.body.people)) for path in paths]
-        config = config.for_people(people, max(dataset.people for dataset in datasets))
+        config = config_for(datasets, config, people)
         recordings = [recording for dataset in datasets for recording in dataset.recordings]
         model = train(recordings, config, RunOptions(seed, device, backend))  # type: ignore[arg-type]
     save(model, output)

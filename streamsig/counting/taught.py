@@ -18,7 +18,7 @@ class _Tally:
     completions: list[float] = field(default_factory=list)
     """The times at which the count rose during the open event."""
     lapsed: bool = False
-    """Whether a state has since shown the set as over. An event that began in time may still resume it."""
+    """Whether a state has since shown the set as over."""
 
     def goes_on_with(self, count: int) -> bool:
         return count >= len(self.repetitions) and not (self.lapsed and count == 1)

@@ -1,4 +1,8 @@
-"""From a probability for each step to one start and one end for each action."""
+"""From the probability of each label's phases to one start and one end for each action.
+
+The classes of a stream read-out are, for each label in turn, its phases and its aftermath; and then `none`.
+docs/methods.md has the equations.
+"""
 
 from dataclasses import dataclass
 
@@ -7,141 +11,290 @@ import numpy as np
 from numba import njit
 
 from streamsig.arrays import require, require_array
+from streamsig.pose.body import Body
+from streamsig.recognition.phases import AGE, ANNOUNCED, EVIDENCE, advance, transitions
+from streamsig.recognition.strokes import Strokes
 
-IDLE = -1
-PATIENCE, MOST_RELEASES = 0.1, 4
-_LABEL, _AGE, _CANDIDATE, _EVIDENCE, _RISE, _LOW = range(6)
+ONGOING = 0.3
+"""An event lasts while this much of the belief is in the phases of the performance that was announced."""
+LULL_SECONDS, LONGEST_LULL = 0.2, 0.8
+"""A sustained event outlasts a lull of the first, plus a tenth of its age, up to the second."""
+SMOOTHING = 0.3
+"""The share of the scores and the progress that a step keeps."""
+COMPLETE, FULL_RANGE = 0.75, 0.6
+"""A repetition counts once it has covered this share of its path, and this share of the taught range."""
+LEFT_CYCLES = 0.9
+"""A sustained action has left its cycles once it has covered this share of its path."""
+MOST_PHASES = 64
+_ODDS, _DUE, _NEEDED, _SUSTAIN, _SURE, _PATH = range(6)
+_OPEN, _STEPS, _LULL, _REACHED = range(4)
 
 
 class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
-    """Thresholds and times as training calibrated them."""
+    """What training found for each label. Arrays are (labels,) unless they say otherwise."""
 
-    smoothing: float
-    """The share of the earlier smoothed scores that a step keeps."""
-    start: float
-    hold: np.ndarray
-    """(labels,) the evidence that starts a label. A step with a probability of 1 adds 1, one
-    at `start` adds nothing and lower ones take away, so a sure action starts sooner than a doubtful one."""
-    end: float
-    release: int
-    """It ends when its score has been below `end` for this many steps, or more in a long event."""
-    shortest: np.ndarray
-    """(labels,) steps after a start in which nothing ends or starts, because that action takes time."""
+    path: np.ndarray
+    """(labels, phases): the share of the movement's path that is covered in the middle of each phase."""
+    odds: np.ndarray
+    """The factor on a label's odds against `none`."""
+    due: np.ndarray
+    """The phase, from 0 to 1, before which a label does not start."""
+    needed: np.ndarray
+    """The evidence that starts a label: the share of its movement that must have been seen."""
+    sure: np.ndarray
+    """The probability that a label needs at the step at which it starts."""
+    sustain: np.ndarray
+    """The evidence of each second of a held pose or of cycles. It is 0 for what is done once."""
+    stroke: np.ndarray
+    """The longest stroke as it was taught, in body radii; 0 for a held pose."""
+    cycle_stroke: np.ndarray
+    """That of one cycle, or of a movement that goes out and back once; else 0."""
     lead: np.ndarray
-    """(labels,) seconds by which an action really starts before its score rises."""
+    """Seconds by which an action really starts before its first phase is seen."""
     lag: np.ndarray
-    """(labels,) seconds by which it really ends before its score falls."""
+    """Seconds by which it really ends before its last phase is left."""
     reliability: tuple[float, float] = (1.0, 0.0)
     """Slope and offset that take the logit of a score to the logit of the event being real."""
 
     def check(self, labels: int) -> None:
-        require(0 <= self.smoothing < 1 and 0 < self.end <= self.start < 1, "thresholds")
-        require_array(self.hold, "hold", labels)
-        require(bool((self.hold > 0).all()) and 0 < self.release < 1000, "steps")
-        require_array(self.shortest, "shortest", labels)
-        require_array(self.lead, "lead", labels)
-        require_array(self.lag, "lag", labels)
+        require_array(self.path, "path", labels, None)
+        require(2 <= self.path.shape[1] <= MOST_PHASES, "path")
+        for name in self.__struct_fields__[1:-1]:
+            require_array(getattr(self, name), name, labels)
+        require(bool((self.odds > 0).all() and (self.needed > 0).all()), "decoder")
 
-    def parameters(self, sensitivity: float = 0.5) -> np.ndarray:
-        """What the kernel takes. A sensitivity from 0 to 1 moves the odds needed to start up to 20-fold."""
-        odds = self.start / (1 - self.start) * 400 ** (0.5 - sensitivity)
-        start = odds / (1 + odds)
-        return np.array(
-            [self.smoothing, start, min(self.end, 0.8 * start), self.release, *self.hold, *self.shortest]
-        )
+    @property
+    def classes(self) -> int:
+        return self.path.size + len(self.path) + 1
 
-    def confidence(self, score: float) -> float:
-        slope, offset = self.reliability
-        score = min(max(score, 1e-4), 1 - 1e-4)
-        return float(0.5 + 0.5 * np.tanh((slope * np.log(score / (1 - score)) + offset) / 2))
+    def decoder(self, body: Body, joint_weights: np.ndarray, sensitivity: float) -> "Decoder":
+        return Decoder(self, body, joint_weights, sensitivity)
+
+    def table(self, rate: float, sensitivity: float = 0.5) -> np.ndarray:
+        """A row for each label, as the kernel takes it."""
+        columns = self.odds * odds_factor(sensitivity), self.due, self.needed, self.sustain / rate, self.sure
+        return np.column_stack([*columns, self.path, np.ones(len(self.path))]).astype(float)
+
+
+def odds_factor(sensitivity: float) -> float:
+    """A sensitivity from 0 to 1 moves the odds of a label up to 20-fold either way."""
+    return 400 ** (sensitivity - 0.5)
+
+
+def confidence(score: float, reliability: tuple[float, float]) -> float:
+    slope, offset = reliability
+    score = min(max(score, 1e-4), 1 - 1e-4)
+    return float(0.5 + 0.5 * np.tanh((slope * np.log(score / (1 - score)) + offset) / 2))
 
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """A label started or ended. `ago` is the number of steps since its score rose or fell."""
+    """A label started or ended, `ago` steps before this one."""
 
     started: bool
     label: int
     ago: int
     score: float
+    """At a start, how well the movement fits so far. At an end, the share of its path that it covered."""
+    repetitions: int = 0
+    """At an end, how many were completed."""
+    range: float = 1.0
+    """At an end, its longest stroke as a share of the taught one."""
 
 
 class Decoder:
     """One person's decoder."""
 
-    def __init__(self, parameters: np.ndarray, labels: int) -> None:
-        self._parameters = parameters
-        self._state = _initial_state()
-        self.scores = np.zeros(labels + 1)
-        """Smoothed probabilities, `none` last."""
-        self.scores[-1] = 1
-        self._changes = np.zeros((2, 4))
+    may_overlap = False
+    """Whether an event's estimated start may lie before the end of the one before."""
 
-    def step(self, probabilities: np.ndarray) -> list[Change]:
-        count = _step(self._parameters, self._state, self.scores, probabilities, self._changes)
-        return [Change(bool(s), int(n), int(ago), p) for s, n, ago, p in self._changes[:count].tolist()]
+    def __init__(
+        self, settings: DecoderSettings, body: Body, joint_weights: np.ndarray, sensitivity: float
+    ) -> None:
+        labels, phases = settings.path.shape
+        self._settings, self._rate = settings, float(body.rate)
+        self._table, self._moves = settings.table(body.rate, sensitivity), transitions(phases)
+        self._memory = _memory(labels, phases)
+        self._event, self.scores, self.progress, self._resting, self._changes = self._memory[2:]
+        self._strokes = Strokes(joint_weights, settings.stroke, settings.cycle_stroke, body.dims, body.rate)
+        self._all_in_view = np.ones(labels, bool)
+
+    @property
+    def cycles(self) -> int:
+        """Those that the open event has completed so far, if there are several."""
+        return self._several_cycles(int(self._event[_OPEN])) if self._event[_OPEN] >= 0 else 0
+
+    def step(self, probabilities: np.ndarray, pose: np.ndarray, in_view: np.ndarray | None) -> list[Change]:
+        """Take (classes,) probabilities and their pose. Labels that are not `in_view` are ruled out."""
+        in_view = self._all_in_view if in_view is None else in_view
+        count = _step(self._table, self._moves, self._rate, probabilities, in_view, *self._memory)
+        changes = [
+            Change(True, int(label), int(ago), score) if started else self._end(int(label), int(ago), score)
+            for started, label, ago, score in (self._changes[:count].tolist() if count else ())
+        ]
+        self._strokes.step(pose, self._resting)
+        return changes
+
+    def interrupt(self) -> Change:
+        """The end of the open event, if nothing more were to come."""
+        return self._end(int(self._event[_OPEN]), 0, float(self._event[_REACHED]))
+
+    def _several_cycles(self, label: int) -> int:
+        """A single repetition is judged by its phases instead, which tell one that was given up."""
+        return cycles if (cycles := self._strokes.cycles(label)) > 1 else 0
+
+    def _end(self, label: int, ago: int, reached: float) -> Change:
+        taught = float(self._settings.stroke[label])
+        share = self._strokes.longest(label) / taught if taught else 1.0
+        repetitions = self._several_cycles(label) or int(reached >= COMPLETE and share >= FULL_RANGE)
+        self._strokes.restart(label)
+        return Change(False, label, ago, reached, repetitions, share)
 
 
-@njit(cache=True)
-def _initial_state() -> np.ndarray:
-    state = np.zeros(6)
-    state[_LABEL] = state[_CANDIDATE] = IDLE
-    return state
+def decode(settings: DecoderSettings, rate: float, probabilities: np.ndarray) -> np.ndarray:
+    """The events of a whole (steps, classes) run.
+
+    Each row is the label; the steps at which it began, was announced and ended; and its score at the start.
+    """
+    labels, phases = settings.path.shape
+    return _run(
+        settings.table(rate), transitions(phases), float(rate), probabilities, *_memory(labels, phases)
+    )
 
 
-@njit(cache=True)
+def _memory(labels: int, phases: int) -> tuple[np.ndarray, ...]:
+    """What `_step` keeps, in the order of its arguments."""
+    belief, scores = np.zeros((labels, phases + 2)), np.zeros(labels + 1)
+    belief[:, -1] = scores[-1] = 1
+    carried, event = np.zeros((labels, phases + 2, 3)), np.array([-1.0, 0, 0, 0])
+    return belief, carried, event, scores, np.zeros(labels), np.ones(labels, bool), np.zeros((2, 4))
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
 def _step(
-    parameters: np.ndarray, state: np.ndarray, scores: np.ndarray, new: np.ndarray, out: np.ndarray
+    table: np.ndarray,
+    moves: np.ndarray,
+    rate: float,
+    probabilities: np.ndarray,
+    in_view: np.ndarray,
+    belief: np.ndarray,
+    carried: np.ndarray,
+    event: np.ndarray,
+    scores: np.ndarray,
+    progress: np.ndarray,
+    resting: np.ndarray,
+    changes: np.ndarray,
 ) -> int:
-    """Advance one step; write up to two changes to `out` as (started, label, ago, score), and count them."""
-    smoothing, start, end, release = parameters[:4]
-    holds, shortest = parameters[4 : 3 + len(scores)], parameters[3 + len(scores) :]
-    best = 0
-    for label in range(len(scores)):
-        scores[label] = smoothing * scores[label] + (1 - smoothing) * (
-            new[label] if 0 <= new[label] < 2 else 0
-        )
-        if label < len(scores) - 1 and scores[label] > scores[best]:
-            best = label
-    current = int(state[_LABEL])
-    if best != state[_CANDIDATE] or best == current:
-        state[_CANDIDATE], state[_EVIDENCE], state[_RISE] = best, 0, 0
-    if best != current:
-        state[_RISE] = state[_RISE] + 1 if scores[best] >= end else 0
-        state[_EVIDENCE] = max(state[_EVIDENCE] + (min(new[best], 1.0) - start) / (1 - start), 0.0)
-    starting, count = state[_EVIDENCE] >= holds[best] and state[_RISE] > 0, 0
-    if current != IDLE:
-        state[_LOW] = state[_LOW] + 1 if scores[current] < end else 0
-        state[_AGE] += 1
-        # The longer an action has gone on, the longer a lull in it may be.
-        patience = min(max(release, PATIENCE * state[_AGE]), MOST_RELEASES * release)
-        if state[_AGE] >= shortest[current] and (state[_LOW] >= patience or (starting and state[_LOW] > 0)):
-            out[0, 0], out[0, 1], out[0, 2], out[0, 3] = 0, current, state[_LOW] - 1, scores[current]
-            state[_LABEL], count = IDLE, 1
-    if starting and state[_LABEL] == IDLE:
-        out[count, 0], out[count, 1], out[count, 2], out[count, 3] = 1, best, state[_RISE] - 1, scores[best]
-        state[_LABEL], state[_AGE], state[_LOW], state[_EVIDENCE] = best, 0, 0, 0
+    """Advance one step; write up to two `changes` as (started, label, ago, score), and count them."""
+    labels, phases, current = len(table), belief.shape[1] - 2, int(event[_OPEN])
+    likelihoods, shares, chances = _weighed(table, probabilities, in_view)
+    cycling = current >= 0 and table[current, _SUSTAIN] > 0 and event[_REACHED] < LEFT_CYCLES
+    under_way = current >= 0 and event[_LULL] == 0 and event[_REACHED] < COMPLETE
+    best, best_age, best_fit, ongoing, scores[-1] = -1, 0.0, 0.0, 0.0, 1
+    for label in range(labels):
+        mine, paths, row = belief[label], carried[label], table[label]
+        score = covered = 0.0
+        if shares[label] > 0.01 or mine[-1] < 0.99 or label == current:
+            advance(mine, paths, moves, likelihoods[label], shares[label], row[_SUSTAIN])
+            if label == current and cycling:  # a cycle may look like a beginning
+                paths[:, ANNOUNCED] = 1
+            elif label != current and under_way:  # the middle of another label is still this action
+                paths[1:, ANNOUNCED] = 1
+            seen = fresh = phase = age = acting = reached = 0.0
+            for state in range(phases + 1):
+                announced = mine[state] * paths[state, ANNOUNCED]
+                seen += mine[state] * paths[state, EVIDENCE]
+                fresh += (mine[state] - announced) * paths[state, EVIDENCE]
+                phase += mine[state] * (state + 0.5) / phases
+                covered += (mine[state] - announced * (label != current)) * row[_PATH + state]
+                age += mine[state] * paths[state, AGE]
+                reached += announced * row[_PATH + state]
+                acting += announced * (state < phases)
+            fit = min(max(seen, 0.0) / min(phase + 1e-9, 1.0), 1.0)
+            score = chances[label] * (1 - mine[phases]) * min(max(seen, 0.0) / row[_NEEDED], 1.0)
+            covered *= min(2 * fit, 1.0)
+            if label == current:
+                ongoing, event[_REACHED] = acting, max(event[_REACHED], reached)
+            if fresh >= row[_NEEDED] and phase >= row[_DUE] and chances[label] >= row[_SURE]:
+                best, best_age, best_fit = label, age, fit * chances[label]
+            resting[label] = label != current and mine[-1] > 0.5
+        scores[label] += (1 - SMOOTHING) * (score - scores[label])
+        progress[label] += (1 - SMOOTHING) * (covered - progress[label])
+        scores[-1] -= scores[label]
+
+    count = 0
+    if current >= 0:
+        event[_STEPS] += 1
+        event[_LULL] = event[_LULL] + 1 if ongoing < ONGOING else 0
+        patience = min(LULL_SECONDS * rate + 0.1 * event[_STEPS], LONGEST_LULL * rate)
+        if best >= 0 or event[_LULL] >= (patience if cycling else 1):
+            _report(changes[0], 0, current, max(event[_LULL] - 1, best_age - 1, 0), event[_REACHED])
+            event[_OPEN], count = -1, 1
+    if best >= 0:
+        _report(changes[count], 1, best, best_age - 1, best_fit)
+        event[_OPEN], event[_STEPS], event[_LULL], event[_REACHED] = best, 0, 0, 0
+        carried[:, :, ANNOUNCED] = 1  # one performance gives one event, whatever else it may come to resemble
         count += 1
     return count
 
 
-@njit(cache=True, nogil=True)
-def decode(parameters: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """The events of a whole (steps, labels + 1) run.
+@njit(cache=True, nogil=True, error_model="numpy")
+def _weighed(
+    table: np.ndarray, probabilities: np.ndarray, in_view: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each label: the likelihood of its phases, their sum, and its probability, all with its odds.
 
-    Each row is the label; the steps at which its score rose, its start was decided and its score fell;
-    and its score at the start.
+    Likelihoods are relative to the likeliest label, so labels that begin alike all get full evidence.
     """
-    events = np.empty((len(probabilities) + 1, 5))
-    state, scores, out = _initial_state(), np.zeros(probabilities.shape[1]), np.zeros((2, 4))
-    count = 0
-    for step in range(len(probabilities)):
-        for row in range(_step(parameters, state, scores, probabilities[step], out)):
-            if out[row, 0]:
-                event = events[count]
-                event[0], event[1], event[2], event[4] = out[row, 1], step - out[row, 2], step, out[row, 3]
-                event[3] = len(probabilities) - 1
-                count += 1
+    labels, states = len(table), table.shape[1] - _PATH
+    likelihoods, shares, chances = np.zeros((labels, states)), np.zeros(labels), np.zeros(labels)
+    idle = probabilities[-1] + 1e-9 if 0 <= probabilities[-1] < 2 else 1.0
+    acting = likeliest = 1e-30
+    for label in range(labels):
+        for state in range(states):
+            given = probabilities[label * states + state]
+            if 0 <= given < 2:  # a NaN must not stay
+                likelihoods[label, state] = given * table[label, _ODDS] * in_view[label]
+                chances[label] += likelihoods[label, state]
+                idle += given * (not in_view[label])
+        acting, likeliest = acting + chances[label], max(likeliest, chances[label])
+    factor = acting / (acting + idle) / likeliest
+    for label in range(labels):
+        for state in range(states):
+            likelihoods[label, state] *= factor
+        shares[label], chances[label] = chances[label] * factor, chances[label] / (acting + idle)
+    return likelihoods, shares, chances
+
+
+@njit(inline="always")
+def _report(change: np.ndarray, started: int, label: int, ago: float, score: float) -> None:
+    change[0], change[1], change[2], change[3] = started, label, round(ago), score
+
+
+@njit(cache=True, nogil=True)
+def _run(
+    table: np.ndarray,
+    moves: np.ndarray,
+    rate: float,
+    probabilities: np.ndarray,
+    belief: np.ndarray,
+    carried: np.ndarray,
+    event: np.ndarray,
+    scores: np.ndarray,
+    progress: np.ndarray,
+    resting: np.ndarray,
+    changes: np.ndarray,
+) -> np.ndarray:
+    events, in_view, count = np.empty((len(probabilities), 5)), np.ones(len(table), np.bool_), 0
+    for step, row in enumerate(probabilities):
+        made = _step(
+            table, moves, rate, row, in_view, belief, carried, event, scores, progress, resting, changes
+        )
+        for started, label, ago, score in changes[:made]:
+            if started:
+                found, count = events[count], count + 1
+                found[0], found[1], found[2], found[3] = label, step - ago, step, len(probabilities) - 1
+                found[4] = score
             else:
-                events[count - 1, 3] = step - out[row, 2]
+                events[count - 1, 3] = step - ago
     return events[:count]

@@ -13,28 +13,30 @@ from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording
 from streamsig.recognition.decoder import DecoderSettings
+from streamsig.recognition.legacy import ThresholdSettings
 from streamsig.recognition.readout import ClipReadout, StreamReadout
 
 Clip = TypeVar("Clip", bound=ClipReadout)
 Stream = TypeVar("Stream", bound=StreamReadout)
+Decoding = TypeVar("Decoding", bound=DecoderSettings | ThresholdSettings)
 
 
-class Variant(msgspec.Struct, Generic[Clip, Stream], frozen=True, eq=False):
+class Variant(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=False):
     """The read-outs for one set of joints and axes."""
 
     body: Body
     clip: Clip
     stream: Stream
-    decoder: DecoderSettings
+    decoder: Decoding
     evidence: np.ndarray
     """(labels, points): each joint's share in a label's motion. A label needs its joints in view."""
 
 
-class Model(msgspec.Struct, Generic[Clip, Stream], frozen=True, eq=False):
+class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=False):
     method: str
     labels: tuple[str, ...]
     """The actions, without `none`."""
-    variants: tuple[Variant[Clip, Stream], ...]
+    variants: tuple[Variant[Clip, Stream, Decoding], ...]
     """Best first; an input gets the first that it can serve."""
     config: dict[str, Any]
     trained_on: dict[str, Any]
@@ -44,8 +46,8 @@ class Model(msgspec.Struct, Generic[Clip, Stream], frozen=True, eq=False):
         require(0 < count == len({*self.labels} - {NONE}) and len(self.variants) > 0, "labels")
         for variant in self.variants:
             variant.clip.check(variant.body, count)
-            variant.stream.check(variant.body, count)
             variant.decoder.check(count)
+            variant.stream.check(variant.body, variant.decoder.classes)
             require_array(variant.evidence, "evidence", count, variant.body.points)
 
     def __repr__(self) -> str:
@@ -56,7 +58,7 @@ class Model(msgspec.Struct, Generic[Clip, Stream], frozen=True, eq=False):
         """How many take part in an action."""
         return self.variants[0].body.people
 
-    def variant_for(self, layout: Layout, dims: int) -> Variant[Clip, Stream]:
+    def variant_for(self, layout: Layout, dims: int) -> Variant[Clip, Stream, Decoding]:
         for variant in self.variants:
             if (objection := variant.body.objection(layout, dims)) is None:
                 return variant

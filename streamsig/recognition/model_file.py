@@ -15,10 +15,11 @@ import numpy as np
 
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
+from streamsig.recognition.decoder import DecoderSettings
+from streamsig.recognition.legacy import ThresholdSettings, TimedReadout
 from streamsig.recognition.model import Model
 
-FORMAT = 3
-"""Fused read-outs gained optional fields: `motifs` and `timing` in format 2, the timing's `restart` in 3."""
+FORMAT, LAST_WITHOUT_PHASES = 4, 3
 METHODS = ("fused", "psf", "glds")
 STARTER = Path(__file__).with_name("starter.ssm")
 MAX_BYTES = 4 << 30
@@ -46,7 +47,8 @@ def save(model: Model, path: str | PathLike[str]) -> None:
         arrays[name := f"{len(arrays)}.npy"] = np.ascontiguousarray(value)
         return name
 
-    document = {"streamsig_format": FORMAT, **msgspec.to_builtins(model, enc_hook=store)}
+    version = FORMAT if isinstance(model.variants[0].decoder, DecoderSettings) else LAST_WITHOUT_PHASES
+    document = {"streamsig_format": version, **msgspec.to_builtins(model, enc_hook=store)}
     # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
     with atomic_write(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo("model.json"), msgspec.json.encode(document))
@@ -100,7 +102,10 @@ def _decode(archive: zipfile.ZipFile, document: bytes, header: _Header) -> Model
             arrays[name] = _array(_read(archive, name, MAX_BYTES))
         return arrays[name]
 
-    kind = Model[method.ClipReadout, method.StreamReadout]  # type: ignore[name-defined]
+    parts = [method.ClipReadout, method.StreamReadout, DecoderSettings]
+    if header.streamsig_format <= LAST_WITHOUT_PHASES:
+        parts[1:] = TimedReadout if header.method == "fused" else method.StreamReadout, ThresholdSettings
+    kind = Model[*parts]  # type: ignore[valid-type]
     return msgspec.json.decode(document, type=kind, dec_hook=fetch)
 
 

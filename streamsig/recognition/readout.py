@@ -32,14 +32,14 @@ class Scorer(Protocol):
         """Give a slot to a newcomer, who stood still until now. Slots are first used from 0 up."""
 
     def step(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        """(n,) slots and (n, points + 1, dims) conditioned poses -> (n, labels + 1) probabilities.
+        """(n,) slots and (n, points + 1, dims) conditioned poses -> (n, classes) probabilities.
 
-        `none` is the last column. Rows are taken in order, so one slot repeated is one person over time.
+        The classes are the decoder's. Rows are taken in order: one slot repeated is one person over time.
         """
 
 
 class StreamReadout(Protocol):
-    def check(self, body: Body, labels: int) -> None:
-        """Raise `StreamsigError` unless it was made for this body and this many labels."""
+    def check(self, body: Body, classes: int) -> None:
+        """Raise `StreamsigError` unless it was made for this body and this many classes."""
 
     def scorer(self, body: Body) -> Scorer: ...

@@ -15,7 +15,8 @@ from streamsig.pose.layouts import Layout, get_layout
 from streamsig.pose.mapping import joint_map
 from streamsig.pose.tracker import Tracker
 from streamsig.pose.trust import trusted
-from streamsig.recognition.actor import Actor
+from streamsig.recognition.actor import Actor, Boundary
+from streamsig.recognition.decoder import confidence
 from streamsig.recognition.diagnosis import Diagnosis
 from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Event, PersonState, Reason, State
@@ -80,8 +81,8 @@ class Recognizer:
         return events
 
     def state(self) -> State:
-        """Who is there, what they are doing, and their scores."""
-        labels = (*self.model.labels, NONE)
+        """Who is there, what they are doing, and each label's score, progress and count."""
+        labels = self.model.labels
         people = [
             PersonState(
                 person=people[0],
@@ -89,7 +90,9 @@ class Recognizer:
                 label=actor.open.label if actor.open else NONE,
                 id=actor.open.id if actor.open else None,
                 start=actor.open.start if actor.open else None,
-                scores=dict(zip(labels, actor.decoder.scores.round(3).tolist(), strict=True)),
+                scores=dict(zip((*labels, NONE), actor.decoder.scores.round(3).tolist(), strict=True)),
+                progress=dict(zip(labels, actor.decoder.progress.round(3).tolist(), strict=True)),
+                counts=dict(zip(labels, actor.counts(), strict=True)),
             )
             for people, actor in self._actors.items()
         ]
@@ -191,12 +194,12 @@ class Recognizer:
                     partner=actor.people[1] if len(actor.people) > 1 else None,
                     time=actor.last_seen,
                     label=self.model.labels[change.label],
-                    confidence=round(actor.variant.decoder.confidence(change.score), 3),
-                    start=min(round(boundary.time, 3), actor.last_seen),
+                    confidence=round(confidence(change.score, actor.variant.decoder.reliability), 3),
+                    start=boundary.time,
                 )
                 yield actor.open
             else:
-                yield self._end(actor, "finished", actor.last_seen, round(boundary.time, 3))
+                yield self._end(actor, "finished", actor.last_seen, boundary)
 
     def _dismiss(
         self, groups: list[tuple[int, ...]], reason: Reason, time: float | None = None
@@ -207,15 +210,21 @@ class Recognizer:
             self._engine.release(actor.variant, actor.slot)
             if actor.open:
                 decided = max(self._clock.now or 0.0, actor.last_seen) if time is None else time
-                events.append(self._end(actor, reason, decided, actor.last_seen))
+                events.append(self._end(actor, reason, decided, actor.interrupt()))
         return events
 
-    def _end(self, actor: Actor, reason: Reason, time: float, end: float) -> Event:
+    def _end(self, actor: Actor, reason: Reason, time: float, boundary: Boundary) -> Event:
         start, actor.open = actor.open, None
         assert start is not None
-        end = min(max(end, start.start), time)
         return msgspec.structs.replace(
-            start, seq=next(self._seq), type="end", time=time, end=end, reason=reason
+            start,
+            seq=next(self._seq),
+            type="end",
+            time=time,
+            end=boundary.time,
+            reason=reason,
+            count=boundary.count,
+            range=round(boundary.change.range, 2),
         )
 
 

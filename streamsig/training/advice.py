@@ -1,35 +1,49 @@
 """What a user should know about a model that was just trained."""
 
 from streamsig.recognition.model import Model
+from streamsig.training.forecast import Forecast, whole_percent
 
 ENOUGH_EXAMPLES = 3
-MOST_CONFUSIONS = 5
+RELIABLE, CONFUSED, NOISY_PER_HOUR = 0.75, 0.05, 10
 
 
 def advice(model: Model) -> list[str]:
-    """How well the labels are told apart, and what would make the model better."""
-    facts, lines = model.trained_on, []
-    if "held_out_accuracy" in facts and len(model.labels) > 1:
-        percent = int(round(100 * facts["held_out_accuracy"], 2))  # down, so that 100% means no mistake
-        lines.append(f"Examples left out of training were labelled right {percent}% of the time.")
-        confusions = facts["confused"][:MOST_CONFUSIONS]
-        lines += [
-            f"  {truth} was confused with {given}: {times} of {facts['examples'][truth]}"
-            for truth, given, times in confusions
-        ]
-        lines.append(
-            "More takes of these, or gestures that differ more, will help."
-            if confusions
-            else "No labels were confused."
-        )
-    if few := [label for label, count in facts["examples"].items() if count < ENOUGH_EXAMPLES]:
-        lines.append(
-            f"There are fewer than {ENOUGH_EXAMPLES} takes of {', '.join(few)}. Record more, at different "
-            "speeds, and the model will miss fewer."
-        )
+    """What each label is likely to do live, and what would make the model better."""
+    facts = model.trained_on
+    live: dict[str, Forecast] = facts["live"]
+    lines = ["Live, going by varied performances of held-out examples and by restless everyday motion:"]
+    lines += [f"  {label}: {_in_words(forecast)}" for label, forecast in live.items()]
+    remedies = {
+        "Record more takes of {}, or make the gestures differ more.": [
+            label
+            for label, forecast in live.items()
+            if (forecast["found"] is not None and forecast["found"] < RELIABLE)
+            or sum(forecast["confused_with"].values()) >= CONFUSED
+        ],
+        "Everyday motion may pass for {}. Record what is mistaken with `record --labels none`, or choose a "
+        "rarer movement.": [
+            label for label, forecast in live.items() if (forecast["false_per_hour"] or 0) >= NOISY_PER_HOUR
+        ],
+        "Known on one side only: {}. For both, set `either_hand = true` under the label in the data set's "
+        "labels.toml.": [label for label, forecast in live.items() if forecast["one_sided"]],
+        f"There are fewer than {ENOUGH_EXAMPLES} takes of {{}}. Record more, at different speeds, and the "
+        "model will miss fewer.": [
+            label for label, count in facts["examples"].items() if count < ENOUGH_EXAMPLES
+        ],
+    }
+    lines += [remedy.format(", ".join(labels)) for remedy, labels in remedies.items() if labels]
     if len(model.labels) == 1:
-        lines.append(
-            "There is only one label, so `predict` always gives it. To make false events rarer, add more "
-            "labels, or takes of other movements in a folder called none."
-        )
+        lines.append("There is only one label, so `predict` always gives it.")
+    elif "held_out_accuracy" in facts:
+        right = whole_percent(facts["held_out_accuracy"])
+        lines.append(f"`predict` labelled held-out examples right {right} of the time.")
     return lines
+
+
+def _in_words(forecast: Forecast) -> str:
+    found, false = forecast["found"], forecast["false_per_hour"]
+    parts = ["no example to hold out" if found is None else f"found {whole_percent(found)}"]
+    parts += [f"taken for {other} {share:.0%}" for other, share in forecast["confused_with"].items()][:3]
+    if false is not None:
+        parts.append(f"about {false:.0f} false an hour" if false else "no false event")
+    return ", ".join(parts)

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -30,35 +31,27 @@ SAMPLED_RECORDINGS = 400
 SAMPLED_FRAMES = 4000
 
 
-def choose_joints(recordings: Sequence[Recording], settings: BodySettings) -> tuple[Layout, int]:
-    """The joints and the number of axes to train on."""
-    layouts = list(dict.fromkeys(recording.layout for recording in recordings))
-    fewest = min(recordings, key=lambda recording: recording.dims)
-    dims = fewest.dims if settings.dims == "auto" else settings.dims
-    if dims > fewest.dims:
-        raise StreamsigError(f"The config asks for `dims = 3`, but {fewest.name} has no z axis.")
+def choose_joints(recordings: Sequence[Recording], settings: BodySettings) -> Layout:
+    """The joints to train on. One that some recordings lack counts as out of view in those."""
+    layouts = [layout for layout, _ in Counter(recording.layout for recording in recordings).most_common()]
     if not isinstance(settings.joints, str):
         for layout in layouts:
             if missing := missing_joints(layout, settings.joints):
                 raise StreamsigError(f"The config names {', '.join(missing)}, which {layout.name} lacks.")
-        return get_layout(settings.joints), dims
+        return get_layout(settings.joints)
 
-    offered = min(layouts, key=len).joints
+    offered = layouts[0].joints
     if settings.joints == "auto" and not any(missing_joints(layout, _TORSO[:2]) for layout in layouts):
-        hands = (
-            _HANDS
-            if all({*_HANDS} <= {*layout.joints} or "left_index" in layout.joints for layout in layouts)
-            else ()
-        )
+        hands = _HANDS if {*_HANDS} <= {*offered} or "left_index" in offered else ()
         offered = (*CORE_JOINTS, *hands, *(joint for joint in offered if joint not in _BODY_JOINTS))
-    shared = [joint for joint in offered if not any(missing_joints(layout, [joint]) for layout in layouts)]
-    if len(shared) < 2:
+    joints = [joint for joint in offered if not all(missing_joints(layout, [joint]) for layout in layouts)]
+    if any(len(joints) - len(missing_joints(layout, joints)) < 2 for layout in layouts):
         examples = [next(r.name for r in recordings if r.layout == layout) for layout in layouts[:3]]
         raise StreamsigError(
             f"Training needs two joints that all recordings have; look at {', '.join(examples)}. "
             "Record more joints, and train different skeletons separately."
         )
-    return get_layout(shared), dims
+    return get_layout(joints)
 
 
 def joints_in_view(clips: Sequence[Recording], targets: np.ndarray) -> Layout:

@@ -1,176 +1,140 @@
-"""Choosing the decoder's thresholds and times on held-out scores."""
+"""Fitting the decoder to held-out scores, with the matcher that evaluation uses."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import groupby, product
+from itertools import product
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.ndimage import gaussian_filter1d
+from scipy.ndimage import gaussian_filter
 
-from streamsig.recognition.decoder import DecoderSettings, decode
-from streamsig.training.task import INSTANT_SECONDS, Episode, StreamFit, Task
+from streamsig.pose.recording import Span
+from streamsig.recognition.decoder import DecoderSettings, decode, odds_factor
+from streamsig.training.matching import Detection, During, Instant, Rule, f1_score, match
+from streamsig.training.targets import AFTERMATH_SECONDS, Episode, is_instant
+from streamsig.training.task import StreamFit, Task
+from streamsig.training.workers import map_locally
 
-STARTS = (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
-HOLD_SECONDS = (0.01, 0.03, 0.06, 0.1, 0.14, 0.2, 0.27, 0.33)
-"""What is tried on recorded streams."""
-SHORTEST_SHARE, LONGEST_LOCK = 0.6, 1.2
-"""Nothing else starts for this share of an action's usual length, or this many seconds."""
-HOLD_RANGE, HOLD_SHARES, TOLERANCE = (0.1, 0.45), (1.0, 0.85, 0.7, 0.55), 0.02
-"""On takes: seconds of evidence, the shares of it that are tried, and the merit that strictness may cost."""
-EVIDENCE_SHARE = 0.5
-"""On takes, a label needs at most this share of the evidence that its usual performance gives."""
-TIMED_START, TIMED_HOLD, TIMED_END = 0.35, 0.065, 0.1
-"""On takes, for labels whose scores have done the waiting. Those dip between cycles."""
-SHIFTS = (0, -0.05, 0.05, -0.1, 0.1, 0.15, 0.2)
-SLACK = 0.15
-"""Seconds outside an action in which its `start` message still counts."""
-PROMPT_SECONDS, PROMPT_SHARE = 0.27, 0.22
-"""A start is prompt within this time, or this share of a typical action. Later ones cost much merit."""
-DELAY_PRICE, LATE_PRICE = 0.03, 0.6
-"""In F1 for each second."""
-MAX_STEPS = 60_000
-GAP_SECONDS = 3
+ODDS = (0.4, 1, 3)
+SURE = (0.3, 0.4, 0.5, 0.6, 0.7)
+NEEDED = (0.05, 0.1, 0.2, 0.3, 0.4)
+"""What a search tries. A higher `sure` suits the networks that score the held-out folds, which err more than
+all of them together, and only delays the model."""
+SMOOTHING = (0.5, 1.2, 0.8)
+"""In steps of each of those three. The best single cell is mostly luck."""
+SEARCHED_STEPS, IDLE_STEPS = 40_000, 9000
+IDLE_WEIGHT = 0.1
+"""Of a false event in synthetic everyday motion, which is far more restless than people are."""
+INSTANT_RULE, SPAN_RULE, TAKE_RULE = Instant(0.333), During(0.15), During(AFTERMATH_SECONDS)
+PROMPT_SECONDS, REMAINING_SECONDS = 0.25, 1.0
+"""The start of a recorded span is prompt within the first, or while the second of a typical span remains."""
+DELAY_PRICE, LATE_PRICE = 0.03, 0.9
+"""In F1, for each second of delay and for each second beyond prompt."""
 
-
-@dataclass(frozen=True)
-class _Trial:
-    """Held-out scores, end to end, and the actions in them. Times are in steps."""
-
-    scores: np.ndarray
-    starts: np.ndarray
-    ends: np.ndarray
-    labels: np.ndarray
-    rate: float
-    recorded: bool
+Scored = tuple[Episode, Callable[[], np.ndarray]]
+"""An episode, and what gives its (steps, classes) held-out probabilities."""
 
 
-def calibrate(task: Task, episodes: Sequence[Episode], fit: StreamFit) -> DecoderSettings:
-    """Only the start is searched for: tuning more, or each label apart, fits the noise of a few people."""
-    rate, each = task.body.rate, np.ones(len(task.labels))
-    timed = np.isin(np.arange(len(each)), fit.timed)
-    settings = DecoderSettings(
-        smoothing=0.4 ** (15 / rate),
-        start=TIMED_START if timed.any() else 0.5,
-        hold=np.where(timed, TIMED_HOLD * rate, _holds(task, episodes)),
-        end=TIMED_END if timed.any() and not task.has_recorded_actions else 0.2,
-        release=max(round(0.2 * rate), 1),
-        shortest=0 * each,
-        lead=0 * each,
-        lag=0 * each,
-    )
-    trial = _trial(task, episodes, fit.scores)
-    if not len(trial.starts):
-        return settings
-    if task.has_recorded_actions:
-        durations = _label_medians(trial.ends - trial.starts, trial.labels, len(each))
-        settings = replace(settings, shortest=np.minimum(SHORTEST_SHARE * durations, LONGEST_LOCK * rate))
-        holds = [seconds * rate * each for seconds in HOLD_SECONDS]
-        grid = [
-            [_merit(trial, replace(settings, start=start, hold=hold))[0] for start in STARTS]
-            for hold in holds
-        ]
-        row, column = np.unravel_index(gaussian_filter1d(grid, 1.0, mode="nearest").argmax(), np.shape(grid))
-        settings = replace(settings, start=STARTS[column], hold=holds[row])
-    elif task.subjects >= 3:
-        # Others score lower than a teacher does. One person's spliced takes are too easy to tell anything.
-        holds = [share * settings.hold for share in HOLD_SHARES]
-        merits = np.array([_merit(trial, replace(settings, hold=hold))[0] for hold in holds])
-        settings = replace(settings, hold=holds[np.argmax(merits >= merits.max() - TOLERANCE)])
-    if not task.has_recorded_actions:
-        settings = replace(settings, hold=np.where(timed, settings.hold, _within_reach(trial, settings)))
-    settings = _merit(trial, settings)[1]
-    return replace(settings, reliability=_reliability(trial, settings))
+@dataclass(frozen=True, eq=False)
+class Attempt:
+    """What the decoder made of one episode. A detection's confidence is the decoder's raw score."""
+
+    episode: Episode
+    truth: Sequence[Span]
+    found: Sequence[Detection]
+    rule: Rule
+    hits: dict[int, int]
+
+    @property
+    def pairs(self) -> list[tuple[Span, Detection]]:
+        return [(self.truth[row], self.found[hit]) for row, hit in self.hits.items()]
 
 
-def _holds(task: Task, episodes: Sequence[Episode]) -> np.ndarray:
-    """Most of the steps for which each label is true in its briefer examples, so that those can start."""
-    runs = np.array([(label, len(list(run))) for e in episodes for label, run in groupby(e.targets.tolist())])
-    brief = [
-        np.quantile(runs[runs[:, 0] == label, 1].tolist() or [0], 0.3) for label in range(len(task.labels))
-    ]
-    return np.clip(0.75 * np.array(brief), HOLD_RANGE[0] * task.body.rate, HOLD_RANGE[1] * task.body.rate)
+def calibrate(
+    task: Task, settings: DecoderSettings, episodes: Sequence[Episode], fit: StreamFit
+) -> tuple[DecoderSettings, list[Attempt]]:
+    """The settings to use, and what they make of the held-out episodes.
+
+    Recorded streams show what else happens, so for their labels `odds`, `sure` and `needed` are searched for.
+    Rehearsed takes are too easy to tell that; they only show what a linear read-out can reach at all.
+    """
+    scored = [(episodes[index], scores) for index, scores in fit.scores.items()]
+    with_takes = {task.labels[label] for label in task.targets[: task.takes]}
+    settings = _searched(task, settings, set(task.labels) - with_takes, scored, recorded=True)
+    if fit.is_linear:
+        settings = _searched(task, settings, with_takes, scored, recorded=False)
+    factors = [odds_factor(task.config.label(label).sensitivity) for label in task.labels]
+    settings = replace(settings, odds=settings.odds * factors)
+    attempts = map_locally(lambda each: _attempt(task, settings, each[0], each[1]()), scored)
+    if pairs := [pair for attempt in attempts for pair in attempt.pairs]:
+        labels = np.array([task.labels.index(span.label) for span, _ in pairs])
+        errors = np.array([(event.start - span.start, event.end - span.end) for span, event in pairs]).T
+        lead, lag = (_label_medians(values, labels, len(task.labels)) for values in errors)
+        settings = replace(settings, lead=lead, lag=lag, reliability=_reliability(attempts))
+    return settings, attempts
 
 
-def _within_reach(trial: _Trial, settings: DecoderSettings) -> np.ndarray:
-    """The holds, lowered for a label whose usual performance hardly gives that much evidence."""
-    gains = ((trial.scores - settings.start) / (1 - settings.start)).clip(0).cumsum(axis=0)
-    first, last = trial.starts.astype(int), (trial.ends + SLACK * trial.rate).astype(int)
-    evidence = gains[last, trial.labels] - gains[first, trial.labels]
-    usual = [
-        np.median(evidence[trial.labels == label].tolist() or [np.inf]) for label in range(len(settings.hold))
-    ]
-    return np.minimum(settings.hold, np.maximum(EVIDENCE_SHARE * np.array(usual), HOLD_RANGE[0] * trial.rate))
-
-
-def _trial(task: Task, episodes: Sequence[Episode], scores: dict[int, np.ndarray]) -> _Trial:
+def _attempt(task: Task, settings: DecoderSettings, episode: Episode, probabilities: np.ndarray) -> Attempt:
     rate = task.body.rate
-    gap = np.zeros((round(GAP_SECONDS * rate), len(task.labels) + 1))
-    gap[:, -1] = 1
-    parts, spans, offset = [gap], [], len(gap)
-    for index, probabilities in scores.items():
-        if offset < MAX_STEPS:
-            zero = episodes[index].times[0] - offset / rate
-            spans += [
-                ((span.start - zero) * rate, (span.end - zero) * rate, task.labels.index(span.label))
-                for span in episodes[index].spans
-                if span.label in task.labels
-            ]
-            parts += [probabilities, gap]
-            offset += len(probabilities) + len(gap)
-    starts, ends, labels = np.array(sorted(spans)).reshape(-1, 3).T
-    return _Trial(
-        np.concatenate(parts).astype(float), starts, ends, labels.astype(int), rate, task.has_recorded_actions
-    )
+    found = [
+        Detection(began / rate, ended / rate, task.labels[int(label)], decided / rate, score)
+        for label, began, decided, ended, score in decode(settings, rate, probabilities).tolist()
+    ]
+    truth = [span for span in episode.spans or () if span.label in task.labels]
+    instants = 2 * sum(map(is_instant, truth)) > len(truth)
+    rule = TAKE_RULE if not episode.recorded else INSTANT_RULE if instants else SPAN_RULE
+    return Attempt(episode, truth, found, rule, match(truth, found, rule))
 
 
-def _hits(trial: _Trial, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The events that are the first to start during an action of their label, and those actions."""
-    slack = SLACK * trial.rate
-    action = np.full(len(events), -1)
-    latest = np.searchsorted(trial.starts - slack, events[:, 2], side="right") - 1
-    for candidate in (np.maximum(latest - 1, 0), np.maximum(latest, 0)):
-        during = (trial.starts[candidate] - slack <= events[:, 2]) & (
-            events[:, 2] <= trial.ends[candidate] + slack
+def _searched(
+    task: Task, settings: DecoderSettings, labels: set[str], scored: Sequence[Scored], recorded: bool
+) -> DecoderSettings:
+    """One choice for all these labels: each label apart would fit the noise of a few people."""
+    if not labels:
+        return settings
+    acted = [each for each in scored if each[0].recorded == recorded and (recorded or each[0].spans)]
+    idle = [each for each in scored if not each[0].recorded and not each[0].spans]
+    trial = _first(acted, SEARCHED_STEPS if recorded else IDLE_STEPS) + _first(idle, IDLE_STEPS)
+    chosen = np.array([label in labels for label in task.labels])
+    grid = {"odds": ODDS, "sure": SURE, "needed": NEEDED}
+    candidates = [
+        replace(
+            settings,
+            **{
+                name: np.where(chosen, value, getattr(settings, name))
+                for name, value in zip(grid, values, strict=True)
+            },
         )
-        action = np.where(during & (trial.labels[candidate] == events[:, 0]), candidate, action)
-    actions, hits = np.unique(action, return_index=True)
-    return hits[actions >= 0], actions[actions >= 0]
+        for values in product(*grid.values())
+    ]
+    objectives = map_locally(
+        lambda each: _objective([_attempt(task, each, *one) for one in trial], labels), candidates
+    )
+    smoothed = gaussian_filter(
+        np.reshape(objectives, list(map(len, grid.values()))), SMOOTHING, mode="nearest"
+    )
+    return candidates[smoothed.argmax()] if max(objectives) > 0 else settings
 
 
-def _merit(trial: _Trial, settings: DecoderSettings) -> tuple[float, DecoderSettings]:
-    """F1 with part credit for loose bounds, less a price for delay; and the settings with bounds fitted."""
-    events = decode(settings.parameters(), trial.scores)
-    hits, actions = _hits(trial, events)
-    if not len(hits):
-        return 0.0, settings
-    labels, starts, ends = trial.labels[actions], trial.starts[actions], trial.ends[actions]
-    rises, falls = events[hits, 1], events[hits, 3]
-    lead = _label_medians(rises - starts, labels, len(settings.lead))
-    lag = _label_medians(falls - ends, labels, len(settings.lead))
-    # Medians are not quite best for overlap, so all labels are shifted together as well.
-    shifts = np.array(list(product(SHIFTS, repeat=2))) * trial.rate
-    first = np.minimum(rises - lead[labels] - shifts[:, :1], events[hits, 2])
-    last = falls - lag[labels] - shifts[:, 1:]
-    overlap = (np.minimum(last, ends) - np.maximum(first, starts)) / (
-        np.maximum(last, ends) - np.minimum(first, starts) + 1e-9
-    )
-    # A brief span marks an instant, so there it is the timing of the message that counts.
-    timing = 1 - ((events[hits, 2] - (starts + ends) / 2) / ((ends - starts) / 2 + SLACK * trial.rate)) ** 2
-    instants = trial.recorded & (ends - starts < INSTANT_SECONDS * trial.rate)
-    fit = np.where(instants, timing, np.clip((overlap - 0.25) / 0.45, 0, 1))
-    credits = (0.5 + 0.5 * fit).sum(axis=1)
-    credit, (more_lead, more_lag) = credits.max(), shifts[credits.argmax()]
-    lead, lag = lead + more_lead, lag + more_lag
-    delay = np.quantile(events[hits, 2] - starts, [0.4, 0.45, 0.5, 0.55, 0.6]).mean() / trial.rate
-    delay *= trial.recorded  # in spliced takes, when an action counts was our own choice
-    allowed = max(PROMPT_SECONDS, PROMPT_SHARE * np.median(ends - starts) / trial.rate)
-    merit = (
-        2 * credit / (len(events) + len(trial.starts))
-        - DELAY_PRICE * delay
-        - LATE_PRICE * max(delay - allowed, 0)
-    )
-    return float(merit), replace(settings, lead=lead / trial.rate, lag=lag / trial.rate)
+def _first(scored: Sequence[Scored], steps: int) -> list[tuple[Episode, np.ndarray]]:
+    lengths = np.cumsum([len(episode.poses) for episode, _ in scored])
+    return [(episode, scores()) for episode, scores in scored[: int(np.searchsorted(lengths, steps)) + 1]]
+
+
+def _objective(attempts: Sequence[Attempt], labels: set[str]) -> float:
+    """F1 on these labels, less a price for the delay of recorded spans."""
+    hits = true = 0
+    found, times = 0.0, []
+    for attempt in attempts:
+        pairs = [(span, event) for span, event in attempt.pairs if span.label in labels]
+        hits, true = hits + len(pairs), true + sum(span.label in labels for span in attempt.truth)
+        weight = 1 if attempt.episode.recorded or attempt.truth else IDLE_WEIGHT
+        found += weight * sum(event.label in labels for event in attempt.found)
+        if attempt.rule is SPAN_RULE:
+            times += [(event.decided - span.start, span.end - span.start) for span, event in pairs]
+    delay, length = np.quantile(times or [(0, 0)], [0.4, 0.45, 0.5, 0.55, 0.6], axis=0).mean(axis=0)
+    late = max(delay - max(PROMPT_SECONDS, length - REMAINING_SECONDS), 0)
+    return float(f1_score(hits, true, round(found)) - DELAY_PRICE * delay - LATE_PRICE * late)
 
 
 def _label_medians(values: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:
@@ -179,12 +143,16 @@ def _label_medians(values: np.ndarray, labels: np.ndarray, count: int) -> np.nda
     return np.array([np.median([*values[labels == label], *prior]) for label in range(count)])
 
 
-def _reliability(trial: _Trial, settings: DecoderSettings) -> tuple[float, float]:
+def _reliability(attempts: Sequence[Attempt]) -> tuple[float, float]:
     """Logistic regression from an event's score to its being real, drawn towards the score itself."""
-    events = decode(settings.parameters(), trial.scores)
-    real = np.zeros(len(events))
-    real[_hits(trial, events)[0]] = 1
-    score = events[:, 4].clip(1e-4, 1 - 1e-4)
+    verdicts = [
+        (event.confidence, index in attempt.hits.values())
+        for attempt in attempts
+        if attempt.truth
+        for index, event in enumerate(attempt.found)
+    ]
+    score, real = np.array(verdicts).T
+    score = score.clip(1e-4, 1 - 1e-4)
     inputs = np.stack([np.log(score / (1 - score)), np.ones(len(score))], axis=1)
     weights = prior = np.array([1.0, 0.0])
     for _ in range(50):  # Newton's method, with the logistic's largest curvature so that it cannot overshoot

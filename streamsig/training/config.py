@@ -37,6 +37,13 @@ class RehearsalSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True)
     near_misses: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.7
 
 
+class LabelSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table under [labels], or in a data set's `labels.toml`."""
+
+    either_hand: bool = False
+    sensitivity: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
+
+
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     method: Literal["fused", "psf", "glds"] = "fused"
     body: BodySettings = msgspec.field(default_factory=BodySettings)
@@ -44,6 +51,10 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     fused: FusedSettings = msgspec.field(default_factory=FusedSettings)
     psf: PsfSettings = msgspec.field(default_factory=PsfSettings)
     glds: GldsSettings = msgspec.field(default_factory=GldsSettings)
+    labels: dict[str, LabelSettings] = msgspec.field(default_factory=dict)
+
+    def label(self, name: str) -> LabelSettings:
+        return self.labels.get(name, LabelSettings())
 
     def changed(self, **tables: dict[str, Any]) -> "Config":
         """A validated copy with other values.
@@ -61,7 +72,7 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def in_use(self) -> dict[str, Any]:
         """The tables that its method reads."""
         values = msgspec.to_builtins(self)
-        return {key: values[key] for key in ("method", "body", "rehearsal", self.method)}
+        return {key: values[key] for key in ("method", "body", "rehearsal", "labels", self.method)}
 
 
 def load_config(config: str | PathLike[str] | dict[str, Any] | Config = "default") -> Config:
@@ -76,8 +87,17 @@ def load_config(config: str | PathLike[str] | dict[str, Any] | Config = "default
         raise StreamsigError(
             f"{config} is neither a file nor a built-in config. {suggestion(path.stem, built_in)}"
         )
+    return _validate(_read_toml(path), str(path))
+
+
+def load_label_settings(path: Path) -> dict[str, LabelSettings]:
+    """A data set's file of settings, which has a table for each label."""
+    return _validate({"labels": _read_toml(path)}, str(path)).labels
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
     try:
-        return _validate(tomllib.loads(path.read_text(encoding="utf-8-sig")), str(path))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:
         raise StreamsigError(f"{path} cannot be read as TOML in UTF-8: {error}") from error
 
@@ -87,7 +107,7 @@ def _validate(values: dict[str, Any], source: str) -> Config:
         return msgspec.convert(values, Config)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$.")
-        path = place.rstrip("`").split(".") if place else []
+        path = place.rstrip("`").replace("[...]", "[*]").split(".") if place else []
         raise StreamsigError(f"{source}: {_explain(problem, path)}") from None
 
 
@@ -97,7 +117,7 @@ def _explain(problem: str, path: list[str]) -> str:
         kind = next(
             (field.type for field in getattr(kind, "fields", ()) if field.name == key.partition("[")[0]), None
         )
-        kind = getattr(kind, "item_type", kind) if "[" in key else kind
+        kind = getattr(kind, "item_type", getattr(kind, "value_type", kind)) if "[" in key else kind
     if unknown := re.search(r"unknown field `(.*)`", problem):
         keys = _keys(msgspec.inspect.type_info(Config), [])
         elsewhere = [key for key in keys if key.rpartition(".")[2] == unknown[1]]

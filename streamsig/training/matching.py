@@ -1,12 +1,16 @@
 """Pairing the events that were found with those that really happened."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Span
 
 _ROUNDING = 1e-9
+Confusions = Counter[tuple[str, str]]
+"""How often each (true label, given label) occurs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +76,29 @@ class Instant:
         return self.seconds - abs(found.decided - self.origin(span))
 
 
-Rule = Overlap | Instant
+@dataclass(frozen=True)
+class During:
+    """A hit's `start` message is sent during the true event, or up to `seconds` after it."""
+
+    seconds: float
+
+    def __str__(self) -> str:
+        return f"start during the action or up to {self.seconds:g} s after it"
+
+    def origin(self, span: Span) -> float:
+        return span.end
+
+    def place(self, found: Detection) -> float:
+        return found.decided
+
+    def reach(self, span: Span) -> tuple[float, float]:
+        return span.start, span.end + self.seconds
+
+    def margin(self, span: Span, found: Detection) -> float:
+        return span.end + self.seconds - found.decided
+
+
+Rule = Overlap | Instant | During
 
 
 def match(
@@ -101,6 +127,21 @@ def match(
             hits[row] = index
             taken.add(index)
     return hits
+
+
+def confusions(
+    truth: Sequence[Span], found: Sequence[Detection], hits: dict[int, int], rule: Rule
+) -> Confusions:
+    """Hits, then events at the right time with another label. What is left over meets `none`."""
+    counts = Confusions((truth[row].label,) * 2 for row in hits)
+    missed = [span for row, span in enumerate(truth) if row not in hits]
+    false = [found[index] for index in sorted(set(range(len(found))) - set(hits.values()))]
+    mixed_up = match(missed, false, rule, any_label=True)
+    for row, span in enumerate(missed):
+        counts[span.label, false[mixed_up[row]].label if row in mixed_up else NONE] += 1
+    explained = set(mixed_up.values())
+    counts.update((NONE, event.label) for index, event in enumerate(false) if index not in explained)
+    return counts
 
 
 def f1_score(hits: int, true: int, found: int) -> float:

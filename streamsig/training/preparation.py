@@ -4,17 +4,22 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
-from streamsig.errors import StreamsigError, suggestion
+from streamsig.errors import StreamsigError
 from streamsig.pose.body import cast
 from streamsig.pose.frame import NONE
-from streamsig.pose.layouts import Layout, swap_sides
+from streamsig.pose.layouts import Layout, get_layout
+from streamsig.pose.mapping import missing_joints
 from streamsig.pose.recording import Recording
+from streamsig.training import targets
 from streamsig.training.anatomy import choose_joints, joints_in_view, learn_body
 from streamsig.training.config import Config
+from streamsig.training.depth import choose_axes
 from streamsig.training.matching import shared_spans
+from streamsig.training.sides import UNKNOWN, twins, with_other_hand
 from streamsig.training.task import RunOptions, Task
 
 log = logging.getLogger("streamsig")
@@ -27,12 +32,14 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
         raise StreamsigError("There is nothing to train on.")
     if unlabelled := next((r for r in recordings if r.label is None and r.spans is None), None):
         raise StreamsigError(f"{unlabelled.name} has no label. Put it in a folder named after its action.")
-    layout, dims = choose_joints(recordings, config.body)
-    people = config.body.people
+    recordings, dims = choose_axes(recordings, config.body.dims)
+    layout, people = choose_joints(recordings, config.body), config.body.people
     if all(recording.points.shape[1] < people for recording in recordings):
         raise StreamsigError(
             "No recording shows two people. Leave out --people 2, or record again with --max-people 2."
         )
+    trained_layout = Counter(recording.layout.name for recording in recordings).most_common(1)[0][0]
+    recordings = [_with_unseen(recording, layout) for recording in recordings]
     takes = [cast(r, layout, dims, people) for r in recordings if r.spans is None and r.label != NONE]
     streams = [
         stream
@@ -40,40 +47,62 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
         if recording.spans is not None or recording.label == NONE
         for stream in _performers(recording, layout, dims, people)
     ]
-    cuts = [(index, clip) for index, stream in enumerate(streams) for clip in stream.clips(people)]
-    for clip in [*takes, *(clip for _, clip in cuts)]:
-        if not _shows_someone(clip):
-            log.warning("Left out %r: none of the model's joints is in view there.", clip.name)
-    takes, cuts = list(filter(_shows_someone, takes)), [cut for cut in cuts if _shows_someone(cut[1])]
-    clips = takes + [clip for _, clip in cuts]
-
-    labels = tuple(sorted({str(clip.label) for clip in clips}))
-    if not 0 < len(labels) <= MAX_LABELS:
+    examples = Counter(
+        str(clip.label) for r in takes + streams for clip in r.clips(people) if _is_usable(clip, log)
+    )
+    if not 0 < len(labels := tuple(sorted(examples))) <= MAX_LABELS:
         raise StreamsigError(
             f"Training needs 1 to {MAX_LABELS} labels other than `none`; found {len(labels)}."
         )
-    targets = np.array([labels.index(str(clip.label)) for clip in clips])
-    if config.body.joints == "auto" and (in_view := joints_in_view(clips, targets)) != layout:
+    given = {
+        "examples": dict(sorted(examples.items())),
+        "takes": sum(map(_is_usable, takes)),
+        "streams": len(streams),
+    }
+
+    if sum(bool(stream.spans) for stream in streams) < targets.FOLDS:
+        streams = [part for stream in streams for part in _in_parts(stream)]
+    folds = _folds(list(filter(_is_usable, takes)) + streams)
+    folds |= {image: fold for r, fold in folds.items() if (image := with_other_hand(r, config))}
+    takes, streams = ([r for r in folds if (r.spans is None) == is_take] for is_take in (True, False))
+    cuts = [(clip, folds[r]) for r in takes + streams for clip in r.clips(people) if _is_usable(clip)]
+    clips, stream_folds = [clip for clip, _ in cuts], np.array([folds[stream] for stream in streams], int)
+    indices = np.array([labels.index(str(clip.label)) for clip in clips])
+    if config.body.joints == "auto" and (in_view := joints_in_view(clips, indices)) != layout:
         clips, streams = ([r.with_joints(in_view, dims) for r in group] for group in (clips, streams))
-    trained_layout = Counter(recording.layout.name for recording in recordings).most_common(1)[0][0]
-    take_folds, stream_folds = _folds(takes, streams)
     return Task(
         config=config,
         run=run,
         body=learn_body(clips[: len(takes)] + streams, config.body, trained_layout),
         labels=labels,
-        twins=_twins(labels, config.body.mirror_pairs),
+        twins=twins(labels, config.body.mirror_pairs),
         clips=clips,
-        targets=targets,
-        folds=np.concatenate([take_folds, stream_folds[[index for index, _ in cuts]]]),
-        takes=np.arange(len(takes)),
+        targets=indices,
+        folds=np.array([fold for _, fold in cuts]),
+        takes=len(takes),
         streams=streams,
         stream_folds=stream_folds,
+        given=given,
     )
 
 
-def _shows_someone(clip: Recording) -> bool:
-    return not np.isnan(clip.points).all()
+def _with_unseen(recording: Recording, layout: Layout) -> Recording:
+    """With the joints that it lacks as ones that are never in view."""
+    if not (missing := missing_joints(recording.layout, layout.joints)):
+        return recording
+    more = [(0, 0), (0, 0), (0, len(missing))]
+    return replace(
+        recording,
+        layout=get_layout([*recording.layout.joints, *missing]),
+        points=np.pad(recording.points, [*more, (0, 0)], constant_values=np.nan),
+        confidence=None if recording.confidence is None else np.pad(recording.confidence, more),
+    )
+
+
+def _is_usable(clip: Recording, tell: logging.Logger | None = None) -> bool:
+    if (unseen := np.isnan(clip.points).all()) and tell:
+        tell.warning("Left out %r: none of the model's joints is in view there.", clip.name)
+    return not unseen and clip.label != UNKNOWN
 
 
 def _performers(recording: Recording, layout: Layout, dims: int, people: int) -> list[Recording]:
@@ -97,27 +126,29 @@ def _performers(recording: Recording, layout: Layout, dims: int, people: int) ->
     ]
 
 
-def _folds(takes: list[Recording], streams: list[Recording]) -> tuple[np.ndarray, np.ndarray]:
+def _in_parts(stream: Recording) -> list[Recording]:
+    """Cut between its spans into a part for each fold, so that some of it can be held out."""
+    spans = sorted(stream.spans or (), key=lambda span: span.start)
+    firsts = sorted({len(spans) * part // targets.FOLDS for part in range(targets.FOLDS)})
+    cuts = [(spans[first - 1].end + spans[first].start) / 2 for first in firsts[1:]]
+    groups = [tuple(spans[first:stop]) for first, stop in pairwise([*firsts, len(spans)])]
+    if any(span.end > cut + 0.1 for group, cut in zip(groups, cuts, strict=False) for span in group):
+        return [stream]
+    bounds = pairwise([-np.inf, *cuts, np.inf])
+    parts = [
+        replace(stream.between(*times), spans=group) for times, group in zip(bounds, groups, strict=True)
+    ]
+    return [part for part in parts if len(part.times)]
+
+
+def _folds(recordings: list[Recording]) -> dict[Recording, int]:
     """By subject if there are three or more; else streams and each label's takes are dealt out in turn."""
-    everything = takes + streams
-    subjects = sorted({recording.subject or "" for recording in everything})
+    subjects = sorted({recording.subject or "" for recording in recordings})
     if len(subjects) >= 3 and "" not in subjects:
-        fold_of = {subject: index % FOLDS for index, subject in enumerate(subjects)}
-        folds = [fold_of[str(recording.subject)] for recording in everything]
-    else:
-        dealt: Counter[str | None] = Counter()
-        folds = []
-        for recording in everything:
-            folds.append(dealt[recording.label] % FOLDS)
-            dealt[recording.label] += 1
-    return np.array(folds[: len(takes)], int), np.array(folds[len(takes) :], int)
-
-
-def _twins(labels: tuple[str, ...], pairs: Sequence[tuple[str, str]]) -> np.ndarray:
-    for label in (label for pair in pairs for label in pair if label not in labels):
-        raise StreamsigError(
-            f"`mirror_pairs` names {label!r}, which is no label. {suggestion(label, labels)}"
-        )
-    named = dict(pairs) | {b: a for a, b in pairs}
-    twins = [named.get(label, swap_sides(label)) for label in labels]
-    return np.array([labels.index(twin) if twin in labels else -1 for twin in twins])
+        return {recording: subjects.index(str(recording.subject)) % FOLDS for recording in recordings}
+    dealt: Counter[str | None] = Counter()
+    folds = {}
+    for recording in recordings:
+        folds[recording] = dealt[recording.label] % FOLDS
+        dealt[recording.label] += 1
+    return folds

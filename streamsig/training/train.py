@@ -15,12 +15,14 @@ from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import ClipReadout
 from streamsig.training.calibration import calibrate
 from streamsig.training.config import Config
+from streamsig.training.decoding import label_settings
+from streamsig.training.forecast import forecasts
 from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal import rehearse
 from streamsig.training.rehearsal.variation import mirror_order
 from streamsig.training.task import ClipFit, RunOptions, Task
 
-EVIDENCE_CLIPS = 30
+WEIGHED_CLIPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,24 +47,27 @@ def train(recordings: Sequence[Recording], config: Config, run: RunOptions | Non
     """Train on trimmed takes, labelled streams, or both."""
     task = prepare(recordings, config, run or RunOptions())
     clip_fit = _method(config).fit_clips(task)
-    episodes = rehearse(task, clip_fit.mirror)
-    stream_fit = _method(config).fit_stream(task, episodes)
-    decoder = calibrate(task, episodes, stream_fit)
-    variant = Variant(
-        task.body, clip_fit.readout, stream_fit.readout, decoder, _evidence(task, clip_fit.mirror)
+    rehearsal = rehearse(task, clip_fit.mirror)
+    stream_fit = _method(config).fit_stream(task, rehearsal.episodes)
+    weights = _joint_weights(task, clip_fit.mirror)
+    settings = label_settings(task, rehearsal, stream_fit.phases, weights)
+    decoder, attempts = calibrate(task, settings, rehearsal.episodes, stream_fit)
+    live = forecasts(task, attempts, weights)
+    variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, weights)
+    return Model(
+        config.method, task.labels, (variant,), config.in_use(), _summary(task, clip_fit) | {"live": live}
     )
-    return Model(config.method, task.labels, (variant,), config.in_use(), _summary(task, clip_fit))
 
 
 def _method(config: Config) -> ModuleType:
     return import_module(f"streamsig.training.{config.method}.fit")
 
 
-def _evidence(task: Task, mirror: bool) -> np.ndarray:
+def _joint_weights(task: Task, mirror: bool) -> np.ndarray:
     """(labels, points): each joint's share of how far a label's clips stray from their mean and from rest."""
-    evidence = np.full((len(task.labels), task.body.points), 1e-9)
-    for label, row in enumerate(evidence):
-        for index in np.flatnonzero(task.targets == label)[:EVIDENCE_CLIPS]:
+    weights = np.full((len(task.labels), task.body.points), 1e-9)
+    for label, row in enumerate(weights):
+        for index in np.flatnonzero(task.targets == label)[:WEIGHED_CLIPS]:
             clip = task.clips[index]
             poses = condition_clip(task.body, clip, 16)[:, :-1]
             in_view = (~np.isnan(clip.points[..., 0])).mean(axis=0).ravel()
@@ -70,17 +75,14 @@ def _evidence(task: Task, mirror: bool) -> np.ndarray:
             row += stray.sum(axis=1) * in_view
     if mirror:
         twinned = task.twins >= 0
-        evidence[twinned] += evidence[task.twins[twinned]][:, mirror_order(task.body)]
-    evidence **= 2  # the joints that move most are those that count
-    return (evidence / evidence.sum(axis=1, keepdims=True)).astype(np.float32)
+        weights[twinned] += weights[task.twins[twinned]][:, mirror_order(task.body)]
+    weights **= 2  # the joints that move most are those that count
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _summary(task: Task, clip_fit: ClipFit) -> dict:
     names = np.array(task.labels, dtype=object)
-    summary = {
-        "examples": dict(sorted(Counter(names[task.targets]).items())),
-        "takes": len(task.takes),
-        "streams": len(task.streams),
+    summary = task.given | {
         "subjects": task.subjects,
         "mirrored": clip_fit.mirror,
         "seed": task.run.seed,

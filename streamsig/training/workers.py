@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from itertools import chain
@@ -35,6 +36,12 @@ def map_chunks(work: Callable[[Chunk], Result], chunks: Sequence[Chunk], what: s
         calls = [joblib.delayed(partial(work, chunk))() for chunk in chunks]
         rounds = map(parallel, chunked(calls, CHUNKS_PER_WORKER * max(joblib.effective_n_jobs(-1), 1)))
         yield from progress(chain.from_iterable(rounds), what, total=len(chunks))
+
+
+def map_locally(work: Callable[[Chunk], Result], items: Sequence[Chunk]) -> list[Result]:
+    """On this machine's cores even within a `cluster`, for work that is less than sending its data."""
+    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(joblib.cpu_count()) as threads:
+        return list(threads.map(work, items))
 
 
 @contextmanager

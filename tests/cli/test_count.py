@@ -84,3 +84,22 @@ def test_live_counts_the_same_sets():
 def test_recognize_counts_too():
     events = streamsig.recognize(Path("$x^$.csv"), count=True, speed=float("inf"))
     assert [event.count for event in events if event.type == "end"][-1] == 6
+
+
+def test_a_model_counts_its_labels_in_sets(tmp_path):
+    (takes := tmp_path / "takes" / "=1+1").mkdir(parents=True)
+    for seconds in (1.6, 2.0, 2.4):
+        write_recording(takes / f"{seconds}.csv", exercise(repetitions(1, seconds=seconds)).frames())
+    script = (
+        repetitions(3),
+        repetitions(1, depth=0.4),
+        repetitions(1, hold=2),
+        rest(12),
+        repetitions(2, depth=0.85),
+    )
+    write_recording(workout := tmp_path / "workout.csv", exercise(*script).frames())
+    model = tmp_path / "squats.ssm"
+    assert run("train", takes.parent, "-o", model).status == 0
+    rows = run("count", workout, "--model", model, "--json", "--picture", tmp_path / "sets.png").messages
+    assert [(row["label"], row["count"]) for row in rows] == [("=1+1", 4), ("=1+1", 2)]
+    assert [row["range"] for row in rows] == pytest.approx([1, 0.85], abs=0.08)

@@ -146,3 +146,21 @@ def test_at_a_terminal_a_take_is_redone_and_training_is_offered(tmp_path, source
         os.close(theirs)
     assert log.read_text().count("none/take_001.csv") == 2
     assert streamsig.load(tmp_path / "set.ssm").labels == ("a", "b")
+
+
+def test_a_counter_example_is_recorded_alone(tmp_path, source):
+    command = [
+        "record",
+        tmp_path / "set",
+        "--labels",
+        "none",
+        "--source",
+        source,
+        "--speed",
+        "inf",
+        "--no-window",
+    ]
+    assert run(*command, "--rest", 2).status == 0
+    assert takes_in(tmp_path / "set") == ["none/take_001.csv"]
+    refusal = run(*command, "--rest", 0)
+    assert (refusal.status, "--rest" in refusal.err) == (2, True)

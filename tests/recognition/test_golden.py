@@ -21,7 +21,7 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2", "fused-3"])
+@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2", "fused-3", "fused-4"])
 def test_a_stored_model_gives_its_events_and_clip_scores(method):
     model, stream = streamsig.load(GOLDEN / f"{method}.ssm"), read_recording(GOLDEN / "stream.csv")
     recognizer = streamsig.Recognizer(model)

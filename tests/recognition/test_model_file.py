@@ -93,3 +93,9 @@ def test_a_full_disk_leaves_the_earlier_model(performer_model, tmp_path, monkeyp
 def test_the_starter_is_small_and_knows_its_six_actions():
     assert STARTER.stat().st_size <= 5_000_000
     assert set(streamsig.load().labels) == {"wave", "clap", "punch", "kick", "sit_down", "stand_up"}
+
+
+def test_an_older_model_is_saved_in_a_format_that_keeps_its_decoder(tmp_path):
+    save(streamsig.load(), tmp_path / "copy.ssm")
+    stream = perform([1.0, "wave", 1.5, "punch", 1.5], 7)
+    assert events(streamsig.load(tmp_path / "copy.ssm"), stream) == events(streamsig.load(), stream)

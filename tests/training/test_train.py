@@ -37,7 +37,7 @@ def test_a_single_label_trains_and_stays_silent_otherwise():
 def test_advice_claims_100_percent_only_without_a_mistake(performer_model):
     def claim(accuracy):
         facts = performer_model.trained_on | {"held_out_accuracy": accuracy}
-        return advice(with_fields(performer_model, trained_on=facts))[0]
+        return advice(with_fields(performer_model, trained_on=facts))[-1]
 
     assert [claim(accuracy).split()[-4] for accuracy in (0.29, 0.9975, 1.0)] == ["29%", "99%", "100%"]
 

@@ -14,15 +14,14 @@ MAX_NAME_BYTES = 200
 
 
 def parse_labels(text: str) -> list[str]:
-    """The actions in a comma-separated list. `none` is the rest take, which needs no naming.
+    """The actions in a comma-separated list. `none` is the rest take, which needs naming only on its own.
 
-    >>> parse_labels("wave, thumbs up,wave,none")
-    ['wave', 'thumbs up']
+    >>> parse_labels("wave, thumbs up,wave,none"), parse_labels("none")
+    (['wave', 'thumbs up'], [])
     """
-    labels = [label for label in dict.fromkeys(map(clean_label, text.split(","))) if label != NONE]
-    if not labels:
-        raise StreamsigError("Name at least one action, as in --labels wave,clap,bow.")
-    return labels
+    if not text.replace(",", "").strip():
+        raise StreamsigError("Name at least one action, as in --labels wave,clap,bow, or `none`.")
+    return [label for label in dict.fromkeys(map(clean_label, text.split(","))) if label != NONE]
 
 
 class TakeFolder:

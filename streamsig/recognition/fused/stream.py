@@ -7,7 +7,6 @@ from streamsig.arrays import require_array
 from streamsig.pose.body import Body
 from streamsig.recognition.fused.embedding import Embedding, softmax
 from streamsig.recognition.fused.features import FeatureBank
-from streamsig.recognition.fused.timing import Timing
 
 
 class Network(msgspec.Struct, frozen=True, eq=False):
@@ -33,13 +32,10 @@ class Network(msgspec.Struct, frozen=True, eq=False):
 class StreamReadout(msgspec.Struct, frozen=True, eq=False):
     embedding: Embedding
     network: Network
-    timing: Timing | None = None
 
-    def check(self, body: Body, labels: int) -> None:
+    def check(self, body: Body, classes: int) -> None:
         self.embedding.check(body)
-        if self.timing:
-            self.timing.check(labels)
-        self.network.check(self.embedding.size, labels + 1 + (len(self.timing.labels) if self.timing else 0))
+        self.network.check(self.embedding.size, classes)
 
     def scorer(self, body: Body) -> "Scorer":
         return Scorer(self, body)
@@ -49,16 +45,9 @@ class Scorer:
     def __init__(self, readout: StreamReadout, body: Body) -> None:
         self._readout = readout
         self._bank = FeatureBank(readout.embedding.features, body)
-        self._memory = readout.timing.memory(0) if readout.timing else np.empty(0)
 
     def reset(self, slot: int) -> None:
         self._bank.reset(slot)
-        if timing := self._readout.timing:
-            if slot >= len(self._memory):
-                self._memory = np.concatenate([self._memory, timing.memory(slot + 1 - len(self._memory))])
-            self._memory[slot] = 0
 
     def step(self, slots: np.ndarray, poses: np.ndarray) -> np.ndarray:
-        readout = self._readout
-        stages = readout.network(readout.embedding(self._bank.advance(slots, poses)))
-        return readout.timing(stages, slots, self._memory) if readout.timing else stages
+        return self._readout.network(self._readout.embedding(self._bank.advance(slots, poses)))

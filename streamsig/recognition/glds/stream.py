@@ -44,16 +44,16 @@ class Window(msgspec.Struct, frozen=True, eq=False):
 class StreamReadout(msgspec.Struct, frozen=True, eq=False):
     windows: tuple[Window, ...]
     weights: np.ndarray
-    """(evidence of all windows, labels + 1)."""
+    """(evidence of all windows, classes)."""
     bias: np.ndarray
 
-    def check(self, body: Body, labels: int) -> None:
+    def check(self, body: Body, classes: int) -> None:
         require(len(self.windows) > 0, "windows")
         for window in self.windows:
             window.check(body)
         size = sum(len(window.atoms) + len(GATES) for window in self.windows)
-        require_array(self.weights, "weights", size, labels + 1)
-        require_array(self.bias, "bias", labels + 1)
+        require_array(self.weights, "weights", size, classes)
+        require_array(self.bias, "bias", classes)
 
     def scorer(self, body: Body) -> "Scorer":
         return Scorer(self, body)

@@ -19,8 +19,8 @@ class StreamReadout(msgspec.Struct, frozen=True, eq=False):
     """Steps."""
     classifier: Classifier
 
-    def check(self, body: Body, labels: int) -> None:
-        self.classifier.check(body.points, body.dims, labels + 1)
+    def check(self, body: Body, classes: int) -> None:
+        self.classifier.check(body.points, body.dims, classes)
         require(self.window >= shortest_window(self.classifier.features), "window")
 
     def scorer(self, body: Body) -> "Scorer":

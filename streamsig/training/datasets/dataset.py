@@ -1,8 +1,15 @@
 """A data set in memory."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
+from streamsig.errors import StreamsigError, suggestion
 from streamsig.pose.recording import Recording
+from streamsig.training.config import Config, LabelSettings
+
+SETTINGS_FILE = "labels.toml"
 
 
 @dataclass(frozen=True)
@@ -22,3 +29,22 @@ class Dataset:
     people: int = 1
     """How many people take part in an action."""
     skipped: tuple[Skipped, ...] = ()
+    settings: dict[str, LabelSettings] = field(default_factory=dict)
+    """Those in the folder's `SETTINGS_FILE`."""
+
+    @property
+    def labels(self) -> set[str]:
+        spans = {span.label for recording in self.recordings for span in recording.spans or ()}
+        return spans | {recording.label for recording in self.recordings if recording.label}
+
+
+def config_for(datasets: Sequence[Dataset], config: Config, people: int | None = None) -> Config:
+    """With the data's number of people and settings of labels, where the user and the config give none."""
+    settings = {label: own for dataset in datasets for label, own in dataset.settings.items()} | config.labels
+    labels = sorted({label for dataset in datasets for label in dataset.labels})
+    for label in sorted(settings.keys() - labels):
+        place = "The config" if label in config.labels else SETTINGS_FILE
+        raise StreamsigError(
+            f"{place} has settings for {label!r}, which is no label. {suggestion(label, labels)}"
+        )
+    return replace(config, labels=settings).for_people(people, max(dataset.people for dataset in datasets))

@@ -17,7 +17,8 @@ from streamsig.capture.parsing.take import UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
 from streamsig.progress import progress
-from streamsig.training.datasets.dataset import Dataset, Skipped
+from streamsig.training.config import load_label_settings
+from streamsig.training.datasets.dataset import SETTINGS_FILE, Dataset, Skipped
 from streamsig.training.datasets.discovery import Source, find_sources, reason_of
 from streamsig.training.datasets.labelling import label_by_folders
 
@@ -36,8 +37,7 @@ def load_dataset(path: Path | str, options: ReadOptions | None = None) -> Datase
             "Kept duplicates that differ in subject or view, such as %s and %s.",
             *map(printable, (first.name, copies[0].name)),
         )
-    labels = {span.label for recording in dataset.recordings for span in recording.spans or ()}
-    for warning in label_warnings(labels | {r.label for r in dataset.recordings if r.label}):
+    for warning in label_warnings(dataset.labels):
         log.warning("%s", warning)
     return dataset
 
@@ -72,6 +72,7 @@ def survey_dataset(root: Path, options: ReadOptions, *, strict: bool = False) ->
         kind=kinds.pop() if len(kinds) == 1 else "own",
         people=max((people for _, people in origins), default=1),
         skipped=tuple(skipped),
+        settings=load_label_settings(path) if (path := root / SETTINGS_FILE).is_file() else {},
     )
 
 

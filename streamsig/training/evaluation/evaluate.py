@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from statistics import fmean
 
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import NONE
@@ -15,12 +16,21 @@ from streamsig.training.evaluation.metrics import (
     ClipScores,
     EventScores,
     clip_scores,
+    event_confusions,
     event_scores,
     events_per_action,
 )
-from streamsig.training.evaluation.outcomes import Classifier, ClipOutcome, StreamOutcome, classify, replay
+from streamsig.training.evaluation.outcomes import (
+    Classifier,
+    ClipOutcome,
+    StreamOutcome,
+    classify,
+    replay,
+    replay_take,
+)
 from streamsig.training.evaluation.protocols import Protocol, examples
 from streamsig.training.evaluation.twins import find_twins
+from streamsig.training.forecast import Forecast, forecast
 from streamsig.training.matching import Rule
 from streamsig.training.task import RunOptions
 from streamsig.training.train import train, train_clips
@@ -35,6 +45,10 @@ class FoldOutcome:
     untaught: Sequence[StreamOutcome] = ()
     twins: dict[Recording, Recording] = field(default_factory=dict)
     """Test recordings that the training side holds too."""
+    takes: Sequence[StreamOutcome] = ()
+    """The trimmed takes, each streamed on its own."""
+    forecasts: dict[str, Forecast] = field(default_factory=dict)
+    """What the model's training expected."""
 
     def without_twins(self) -> "FoldOutcome":
         clips = [outcome for outcome in self.clips if outcome.clip not in self.twins]
@@ -59,6 +73,19 @@ class Evaluation:
 
     def event_scores(self) -> EventScores | None:
         return event_scores(self.streams) if self.streams else None
+
+    def live(self) -> dict[str, Forecast]:
+        """Each label's hits and confusions on the test side, and the false events that its models expect."""
+        counts = event_confusions(
+            [outcome for fold in self.folds for outcome in (*fold.streams, *fold.takes)]
+        )
+        result = {}
+        for label in sorted({truth for truth, _ in counts} - {NONE}):
+            known = [fold.forecasts[label] for fold in self.folds if label in fold.forecasts]
+            rates = [rate for each in known if (rate := each["false_per_hour"]) is not None]
+            one_sided = any(each["one_sided"] for each in known)
+            result[label] = forecast(label, counts, fmean(rates) if rates else None, one_sided)
+        return result
 
     def untaught_share(self) -> float | None:
         return events_per_action([outcome for fold in self.folds for outcome in fold.untaught])
@@ -87,15 +114,20 @@ def cross_validate(
     folds = protocol.folds(dataset)
     return Evaluation(
         [
-            score_fold(train_fold(fold, config, run), fold, protocol.rule, sensitivity)
+            score_fold(
+                train_fold(fold, config, run, live=protocol.rule is not None),
+                fold,
+                protocol.rule,
+                sensitivity,
+            )
             for fold in (progress(folds, "Folds") if len(folds) > 1 else folds)
         ]
     )
 
 
-def train_fold(fold: Fold, config: Config, run: RunOptions | None = None) -> Classifier:
-    """A whole model if the fold tests streams, else only the clip read-out."""
-    fit: Callable[..., Classifier] = train if any(map(_is_stream, fold.test)) else train_clips
+def train_fold(fold: Fold, config: Config, run: RunOptions | None = None, live: bool = True) -> Classifier:
+    """A whole model, or only its clip read-out."""
+    fit: Callable[..., Classifier] = train if live else train_clips
     try:
         return fit(fold.train, config, run)
     except StreamsigError as error:
@@ -103,7 +135,9 @@ def train_fold(fold: Fold, config: Config, run: RunOptions | None = None) -> Cla
 
 
 def score_fold(model: Classifier, fold: Fold, rule: Rule | None, sensitivity: float = 0.5) -> FoldOutcome:
-    """Takes go through the clip read-out. Streams, and takes of `none`, go through a recognizer."""
+    """Takes go through the clip read-out. With a rule, they and all streams go through a recognizer."""
+    takes = [recording for recording in fold.test if not _is_stream(recording)]
+    live = model if isinstance(model, Model) and rule is not None else None
 
     def replayed(streams: Recordings) -> list[StreamOutcome]:
         if not streams:
@@ -114,10 +148,12 @@ def score_fold(model: Classifier, fold: Fold, rule: Rule | None, sensitivity: fl
     return FoldOutcome(
         fold,
         model.labels,
-        classify(model, [recording for recording in fold.test if not _is_stream(recording)]),
+        classify(model, takes),
         replayed(list(filter(_is_stream, fold.test))),
         replayed(fold.untaught),
         find_twins(fold.train, fold.test),
+        [replay_take(live, take, sensitivity) for take in progress(takes, "Streaming takes")] if live else (),
+        live.trained_on.get("live", {}) if live else {},
     )
 
 

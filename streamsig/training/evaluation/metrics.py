@@ -8,11 +8,9 @@ import numpy as np
 
 from streamsig.pose.frame import NONE
 from streamsig.training.evaluation.outcomes import ClipOutcome, StreamOutcome
-from streamsig.training.matching import f1_score, match
+from streamsig.training.matching import Confusions, confusions, f1_score
 
 CALIBRATION_BINS = 10
-Confusions = Counter[tuple[str, str]]
-"""How often each (true label, given label) occurs."""
 
 
 @dataclass(frozen=True)
@@ -99,18 +97,7 @@ def clip_confusions(outcomes: Sequence[ClipOutcome]) -> Confusions:
 
 
 def event_confusions(outcomes: Sequence[StreamOutcome]) -> Confusions:
-    """Hits, then events at the right time with another label. What is left over meets `none`."""
-    counts: Confusions = Counter()
-    for outcome in outcomes:
-        counts.update((outcome.truth[row].label,) * 2 for row in outcome.hits)
-        missed = [span for row, span in enumerate(outcome.truth) if row not in outcome.hits]
-        false = [event for event, hit in outcome.verdicts if not hit]
-        mixed_up = match(missed, false, outcome.rule, any_label=True)
-        for row, span in enumerate(missed):
-            counts[span.label, false[mixed_up[row]].label if row in mixed_up else NONE] += 1
-        explained = set(mixed_up.values())
-        counts.update((NONE, event.label) for index, event in enumerate(false) if index not in explained)
-    return counts
+    return sum((confusions(o.truth, o.found, o.hits, o.rule) for o in outcomes), Counter())
 
 
 def _label_scores(confusions: Confusions) -> list[LabelScores]:

@@ -1,7 +1,7 @@
 """What a model makes of labelled clips and streams."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +12,9 @@ from streamsig.pose.recording import Recording, Span
 from streamsig.recognition.messages import Event
 from streamsig.recognition.model import Model
 from streamsig.recognition.recognizer import Recognizer
-from streamsig.training.matching import Detection, Rule, match, shared_spans
+from streamsig.training.matching import Detection, During, Rule, match, shared_spans
+
+REST_SECONDS, REST_FPS = 1.5, 10
 
 
 class Classifier(Protocol):
@@ -77,6 +79,20 @@ def replay(model: Model, stream: Recording, rule: Rule, sensitivity: float = 0.5
     truth = shared_spans(spans) if paired else spans
     found = _detections(Recognizer(model, sensitivity=sensitivity), stream)
     return StreamOutcome(stream, rule, truth, found, match(truth, found, rule))
+
+
+def replay_take(model: Model, take: Recording, sensitivity: float = 0.5) -> StreamOutcome:
+    """Stream a take with its first and last frame held around it. A hit starts before that is over."""
+    seen = np.flatnonzero(~np.isnan(take.points).all(axis=(1, 2, 3)))
+    take = take.select(slice(seen[0], seen[-1] + 1)) if len(seen) else take
+    rest, start, end = np.arange(1, REST_SECONDS * REST_FPS + 1) / REST_FPS, take.times[0], take.times[-1]
+    stream = replace(
+        take.select(np.pad(np.arange(len(take.times)), len(rest), "edge")),
+        times=np.concatenate([start - rest[::-1], take.times, end + rest]),
+        label=None,
+        spans=(Span(start - REST_SECONDS, end, str(take.label)),),
+    )
+    return replay(model, stream, During(REST_SECONDS), sensitivity)
 
 
 def _detections(recognizer: Recognizer, stream: Recording) -> list[Detection]:

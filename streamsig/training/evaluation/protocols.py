@@ -86,7 +86,9 @@ PUBLIC: dict[str, list[Protocol]] = {
             partial(public.teaching, takes=1),
             Instant(1),
         ),
-        Protocol("untaught", "as teaching, but only the odd-numbered gestures", public.untaught, Instant(1)),
+        Protocol(
+            "untaught", "as teaching, with each half of the gestures in turn", public.untaught, Instant(1)
+        ),
     ],
 }
 

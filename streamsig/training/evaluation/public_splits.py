@@ -111,14 +111,20 @@ def teaching(recordings: Recordings, takes: int = TEACHING_INSTANTS) -> list[Fol
 
 
 def untaught(recordings: Recordings) -> list[Fold]:
-    """As `teaching`, with only the odd-numbered gestures taught."""
+    """As `teaching`, once with only the odd-numbered gestures taught and once with only the even ones."""
 
     def gestures(group: Recordings, parity: int) -> Recordings:
         return [recording for recording in group if number_of(recording, "action") % 2 == parity]
 
     return [
-        Fold(fold.name, gestures(fold.train, 1), gestures(fold.test, 1), untaught=gestures(fold.test, 0))
+        Fold(
+            f"{fold.name}, {half} gestures",
+            gestures(fold.train, parity),
+            gestures(fold.test, parity),
+            untaught=gestures(fold.test, 1 - parity),
+        )
         for fold in teaching(recordings)
+        for parity, half in [(1, "odd"), (0, "even")]
     ]
 
 

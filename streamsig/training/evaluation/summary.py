@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from streamsig.training.evaluation.evaluate import Evaluation, FoldOutcome
 from streamsig.training.evaluation.metrics import ClipScores, EventScores
+from streamsig.training.forecast import Forecast
 
 NAMES_IN_A_NOTE = 8
 
@@ -33,6 +34,7 @@ class Summary:
     protocol: str | None
     clips: ClipScores | None
     events: EventScores | None
+    live: dict[str, Forecast]
     untaught_share: float | None
     folds: list[FoldSummary]
     duplicates: list[Duplicate]
@@ -51,6 +53,7 @@ def summarize(evaluation: Evaluation, dataset: str, model: str, protocol: str | 
         protocol=protocol,
         clips=evaluation.clip_scores(),
         events=evaluation.event_scores(),
+        live=evaluation.live(),
         untaught_share=evaluation.untaught_share(),
         folds=[_fold_summary(fold.fold.name, Evaluation([fold])) for fold in evaluation.folds],
         duplicates=duplicates,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from streamsig.training.evaluation.metrics import ClipScores, EventScores, LabelScores
 from streamsig.training.evaluation.summary import Summary, decimal, percent
+from streamsig.training.forecast import Forecast
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,20 @@ def label_table(labels: Sequence[LabelScores]) -> Table:
         for s in labels
     ]
     return Table(("Label", "True", "Given", "Recall", "Precision", "F1"), rows)
+
+
+def live_table(live: dict[str, Forecast]) -> Table:
+    rows = [
+        (
+            label,
+            percent(each["found"]),
+            ", ".join(f"{other} {share:.0%}" for other, share in list(each["confused_with"].items())[:2])
+            or "-",
+            "-" if each["false_per_hour"] is None else f"{each['false_per_hour']:.0f}",
+        )
+        for label, each in live.items()
+    ]
+    return Table(("Label", "Found live", "Taken for", "Expected false an hour"), rows)
 
 
 def fold_table(summary: Summary) -> Table:

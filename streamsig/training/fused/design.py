@@ -14,10 +14,8 @@ from streamsig.training.fused.settings import Settings
 
 CLIP_STEPS = 33
 CLIP_SYSTEMS: dict[Source, Dynamics] = {"pose": Dynamics(5, 5), "channels": Dynamics(4, 4)}
-STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32)]
+STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32), (32, 64)]
 STREAM_PATHS = [(0, 2), (0, 4), (4, 8), (0, 8), (0, 16)]
-CONTEXT = [(32, 64)]
-"""What came before an action tells something only in recorded streams; in spliced ones it is random."""
 STREAM_WINDOW = 16
 STREAM_PAIRS = 84
 REFIT_EVERY = 3
@@ -39,7 +37,7 @@ def clip_features(body: Body, settings: Settings, windows: np.ndarray) -> Featur
     return _spec(settings, pairs, intervals, intervals[:4], parts)
 
 
-def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorded: bool) -> FeatureSpec:
+def stream_features(body: Body, settings: Settings, windows: np.ndarray) -> FeatureSpec:
     """For trailing windows: fine near the present, coarse further back. `windows` end inside actions."""
 
     def scaled(intervals: Sequence[tuple[int, int]]) -> Intervals:
@@ -48,12 +46,11 @@ def stream_features(body: Body, settings: Settings, windows: np.ndarray, recorde
             dict.fromkeys((int(a * scale), max(int(b * scale), int(a * scale) + 1)) for a, b in intervals)
         )
 
-    moments = scaled(STREAM_MOMENTS + (CONTEXT if recorded else []))
     pairs, atoms = _pairs(body, min(settings.pairs, STREAM_PAIRS), windows), min(settings.atoms, STREAM_ATOMS)
     parts = [
         _subspaces(body, pairs, source, windows, Dynamics(3, 3), REFIT_EVERY, atoms) for source in SOURCES
     ]
-    return _spec(settings, pairs, moments, scaled(STREAM_PATHS), parts)
+    return _spec(settings, pairs, scaled(STREAM_MOMENTS), scaled(STREAM_PATHS), parts)
 
 
 def _spec(

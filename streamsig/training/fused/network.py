@@ -3,12 +3,14 @@
 import numpy as np
 from numba import njit
 
+from streamsig.recognition.fused.stream import Network
 from streamsig.training.fused.settings import Settings
 
 BATCH = 256
 DROPOUT = 0.4
 RATE, WARM_UP, DECAY = 0.06, 30, 0.1
 POOL = 50_000
+HARD_ODDS = 20
 kernel = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
@@ -20,8 +22,12 @@ def fit_network(
     settings: Settings,
     updates: int,
     seed: int,
-) -> list[np.ndarray]:
-    """Weights and biases of both layers. Rows of (n, size) `inputs` are drawn in proportion to `odds`."""
+    mined: np.ndarray | None = None,
+) -> Network:
+    """Rows of (n, size) `inputs` are drawn in proportion to `odds`.
+
+    After a third of the updates, those of the `mined` rows that it gets wrong are drawn more often.
+    """
     rng, size = np.random.default_rng(seed), inputs.shape[1]
     hidden = settings.hidden
     shapes = [(size, hidden), (hidden,), (hidden, classes), (classes,)]
@@ -36,6 +42,9 @@ def fit_network(
     batches = rng.choice(len(inputs), (updates, BATCH), p=odds / odds.sum())
     batch, active, back, error = (np.empty((BATCH, n), np.float32) for n in (size, hidden, hidden, classes))
     for update, (rows, place) in enumerate(zip(batches, rng.integers(POOL, size=updates), strict=True)):
+        if update == updates // 3 and mined is not None and len(mined):
+            odds = _with_hard_negatives(odds, mined, Network(w1 / spread, b1, w2, b2)(inputs[mined])[:, -1])
+            batches[update + 1 :] = rng.choice(len(inputs), batches[update + 1 :].shape, p=odds / odds.sum())
         _draw(inputs, rows, float(1 / spread), noise[place:], batch)
         _activate(np.matmul(batch, w1, out=active), b1, keep[place:])
         _lower(np.matmul(active, w2, out=error), b2)
@@ -45,7 +54,14 @@ def fit_network(
         np.matmul(batch.T, back, out=g1)
         rate = RATE / np.sqrt(size) * min((update + 1) / WARM_UP, 1) * (1 - update / updates)
         _adam(flat, update + 1, rate)
-    return [(w1 / spread).astype(np.float32), b1.copy(), w2.copy(), b2.copy()]
+    return Network((w1 / spread).astype(np.float32), b1.copy(), w2.copy(), b2.copy())
+
+
+def _with_hard_negatives(odds: np.ndarray, rows: np.ndarray, none: np.ndarray) -> np.ndarray:
+    """The odds of these rows shifted towards those whose probability of `none` is low."""
+    factors, odds = 1 + HARD_ODDS * (1 - none), odds.copy()
+    odds[rows] *= factors / factors.mean()
+    return odds
 
 
 def _views(flat: np.ndarray, shapes: list) -> list[np.ndarray]:

@@ -15,9 +15,9 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     atoms: Size = 96
     motifs: Size = 512
     clip_size: Size = 288
-    stream_size: Size = 192
+    stream_size: Size = 160
     hidden: Size = 128
-    noise: Annotated[float, msgspec.Meta(ge=0, le=5)] = 1.15
+    noise: Annotated[float, msgspec.Meta(ge=0, le=5)] = 1.3
 
     def __post_init__(self) -> None:
         if set(self.families) == {"motifs"}:

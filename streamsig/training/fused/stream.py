@@ -15,22 +15,21 @@ from streamsig.training.fused.design import CANDIDATES_PER_ATOM, STREAM_ATOMS, S
 from streamsig.training.fused.network import fit_network
 from streamsig.training.fused.projection import Emphasis, fit_embedding
 from streamsig.training.fused.settings import Settings
-from streamsig.training.fused.stages import choose_timing, staged_targets, with_odds
-from streamsig.training.task import UNSURE, Episode, StreamFit, Task
+from streamsig.training.targets import FOLDS, Episode, balanced, without_fold
+from streamsig.training.task import StreamFit, Task
 from streamsig.training.workers import chunked, map_chunks
 
 EXCERPTS, EXCERPT_STEPS, PER_EXCERPT = 500, 48, 5
 """The embedding is fitted to a few windows from each of many excerpts."""
-EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.2, subspaces=0.65, whitening=0.2)
+EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.6, subspaces=0.65, whitening=0.2)
+PHASES = 6
 STRIDE = 3
-SCORED_PERFORMANCES = 150
 CHUNK = 16
-UPDATES, USUAL_ROWS, MOST_WEALTH = 900, 30_000, 2.5
-"""Recorded streams that give more rows get more updates, up to this many times."""
-FEWEST_NETWORKS = 3
-"""One less does as well where there are many takes."""
-NOISE_ON_RECORDED = 0.75
-"""Recorded streams bring their own variety, and noise blurs when their actions begin."""
+UPDATES, USUAL_ROWS, MOST_UPDATES = 600, 24_000, 3.5
+"""Recorded streams that give more than the usual rows get more updates, up to so many times."""
+NOISE_SHARE, WHOLE_NETWORKS = (1, 0.6), (1, 3.5)
+"""With no recorded rows and with only those: the share of the noise, and the networks that leave out no fold.
+Recorded streams bring their own variety, and each fold holds some of it."""
 
 
 def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
@@ -39,50 +38,53 @@ def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | 
     return bank.advance(np.zeros(len(poses), np.int64), poses, wanted)
 
 
-def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
-    """Several small networks, some without a fold so that the decoder can be calibrated, joined into one."""
+def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
+    """Small networks, joined into one. For each fold one does without it, so that it can be scored."""
     rng, labels = np.random.default_rng(task.run.seed), len(task.labels)
-    embedding, timing = _fit_embedding(task, episodes, rng), choose_timing(task, episodes)
-    timed = tuple(timing.labels.tolist()) if timing else ()
-    tried = _folds_to_hold_out(task, episodes)
-    scored = _scored(task, episodes, tried)
-    # Neighbouring steps teach nearly the same, so all of them are embedded only where they are scored.
-    staged = [staged_targets(task, timing, episode) for episode in episodes]
-    taught = [STRIDE * np.flatnonzero(targets[::STRIDE] != UNSURE) for targets in staged]
-    wanted = [(e.poses, None if scored[i] else taught[i]) for i, e in enumerate(episodes)]
+    embedding = _fit_embedding(task, episodes, rng)
+    wanted = [(episode.poses, _embedded_steps(episode)) for episode in episodes]
     embedded = map_chunks(partial(_embed, embedding, task.body), chunked(wanted, CHUNK), "Stream features")
     points = list(chain.from_iterable(embedded))
 
-    inputs = np.concatenate([part[taught[i]] if scored[i] else part for i, part in enumerate(points)])
-    targets = np.concatenate([part[rows] for part, rows in zip(staged, taught, strict=True)])
-    folds = np.repeat([episode.fold for episode in episodes], list(map(len, taught)))
-    lessons = [np.where(folds == fold, UNSURE, targets) for fold in tried]
-    thrifty = task.spare_takes > 0 and task.config.rehearsal.effort <= 1
-    lessons += [targets] * max(1, FEWEST_NETWORKS - thrifty - len(tried))
-    wealth = np.clip(len(inputs) / USUAL_ROWS, 1, MOST_WEALTH) if task.has_recorded_actions else 1
-    updates = round(UPDATES * task.config.rehearsal.effort * wealth)
-    settings = task.config.fused
-    noise = settings.noise * (NOISE_ON_RECORDED if task.has_recorded_actions else 1)
-    fit = partial(_fit, inputs, labels, labels + 1 + len(timed), replace(settings, noise=noise), updates)
+    # Neighbouring steps teach nearly the same.
+    inputs = np.concatenate(
+        [part[steps % STRIDE == 0] for part, (_, steps) in zip(points, wanted, strict=True)]
+    )
+    recorded = np.concatenate([np.full(len(e.poses[::STRIDE]), e.recorded) for e in episodes])
+    updates = UPDATES * task.config.rehearsal.effort * np.clip(recorded.sum() / USUAL_ROWS, 1, MOST_UPDATES)
+    noise, whole = (np.interp(recorded.mean(), [0, 1], ends) for ends in (NOISE_SHARE, WHOLE_NETWORKS))
+    lessons = [
+        np.concatenate([e.classes(labels, PHASES, rng)[::STRIDE] for e in without_fold(episodes, fold)])
+        for fold in range(FOLDS + round(whole))
+    ]
+    settings = replace(task.config.fused, noise=noise * task.config.fused.noise)
+    fit = partial(_fit, inputs, recorded, labels * (PHASES + 1), settings, round(updates))
     seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
     networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
-
-    judges = dict(zip(tried, networks, strict=False))
     scores = {
-        i: judges.get(episodes[i].fold, networks[0])(points[i]) for i in np.flatnonzero(scored).tolist()
+        index: partial(_score, networks[episode.fold], points[index], wanted[index][1])
+        for index, episode in enumerate(episodes)
+        if episode.spans is not None
     }
-    if timing and scores and not task.has_recorded_actions:
-        timing = with_odds(
-            timing, np.concatenate([*scores.values()]), np.concatenate([staged[i] for i in scores])
-        )
-    if timing:
-        scores = {i: timing.of_episode(stages) for i, stages in scores.items()}
-    return StreamFit(StreamReadout(embedding, _joined(networks), timing), scores, timed)
+    return StreamFit(StreamReadout(embedding, _joined(networks)), PHASES, scores, is_linear=False)
+
+
+def _embedded_steps(episode: Episode) -> np.ndarray:
+    """Those that teach; and all of a stream as it was recorded, where the moment of an event matters."""
+    return np.arange(0, len(episode.poses), 1 if episode.recorded and episode.spans else STRIDE)
+
+
+def _score(network: Network, points: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The probabilities at all steps up to the last of those that were embedded, interpolated."""
+    known = network(points)
+    places = np.interp(np.arange(steps[-1] + 1), steps, np.arange(len(steps)))
+    before, share = places.astype(int), (places % 1)[:, None]
+    return (1 - share) * known[before] + share * known[(before + 1).clip(max=len(steps) - 1)]
 
 
 def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Generator) -> Embedding:
     body, targets = task.body, np.concatenate([episode.targets for episode in episodes])
-    odds = _odds(targets, len(task.labels))
+    odds = balanced(targets, len(task.labels))
 
     def windows(count: int, steps: int, odds: np.ndarray) -> np.ndarray:
         ends = rng.choice(len(targets), count, p=(odds + 1e-12) / (odds + 1e-12).sum())
@@ -91,41 +93,24 @@ def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Gener
     in_action = windows(
         CANDIDATES_PER_ATOM * STREAM_ATOMS, STREAM_WINDOW, odds * (targets < len(task.labels))
     )
-    spec = stream_features(body, task.config.fused, in_action, task.has_recorded_actions)
+    spec = stream_features(body, task.config.fused, in_action)
     excerpts = chunked(windows(EXCERPTS, EXCERPT_STEPS, odds), 4 * CHUNK)
     sample = np.concatenate(list(map_chunks(partial(_sample, spec, body), excerpts, "Sampling windows")))
     return fit_embedding(spec, body, sample, task.config.fused.stream_size, EMPHASIS, rng)
 
 
-def _folds_to_hold_out(task: Task, episodes: Sequence[Episode]) -> list[int]:
-    """Those whose actions are nearly all taught elsewhere too. For spliced takes, one is enough."""
-    counts = np.zeros((1 + max(episode.fold for episode in episodes), len(task.labels)))
-    for episode in episodes:
-        counts[episode.fold] += np.bincount(episode.targets + 1, minlength=len(task.labels) + 2)[1:-1]
-    taught_elsewhere = (counts * (counts.sum(axis=0) > counts)).sum(axis=1)
-    folds = np.flatnonzero(taught_elsewhere > 0.9 * counts.sum(axis=1)).tolist()
-    return folds if task.has_recorded_actions else folds[:1]
-
-
-def _scored(task: Task, episodes: Sequence[Episode], tried: list[int]) -> list[bool]:
-    """Which episodes the decoder is calibrated on: those held out, or any if none can be."""
-    scored = np.array([episode.judged and (episode.fold in tried or not tried) for episode in episodes])
-    if not task.has_recorded_actions:
-        performances = np.cumsum(scored * [len(episode.spans) for episode in episodes])
-        scored &= performances <= SCORED_PERFORMANCES * task.config.rehearsal.effort
-    return scored.tolist()
-
-
 def _fit(
     points: np.ndarray,
+    recorded: np.ndarray,
     none: int,
-    classes: int,
     settings: Settings,
     updates: int,
     lesson: tuple[np.ndarray, int],
 ) -> Network:
     targets, seed = lesson
-    return Network(*fit_network(points, targets, _odds(targets, none), classes, settings, updates, seed))
+    # Mining makes up for the negatives that takes lack. Where most rows are recorded, it only delays events.
+    mined = np.flatnonzero((targets == none) & ~recorded & (recorded.mean() < 0.5))
+    return fit_network(points, targets, balanced(targets, none), none + 1, settings, updates, seed, mined)
 
 
 def _joined(networks: Sequence[Network]) -> Network:
@@ -136,15 +121,6 @@ def _joined(networks: Sequence[Network]) -> Network:
         np.vstack([network.output for network in networks]) / len(networks),
         np.mean([network.output_bias for network in networks], axis=0),
     )
-
-
-def _odds(targets: np.ndarray, none: int) -> np.ndarray:
-    """How often each step is drawn: rare labels more often, and `none` neither swamping them nor rare."""
-    counts = np.bincount(targets[targets != UNSURE], minlength=none + 1) + 1.0
-    odds, actions = counts**-0.8, counts.sum() - counts[none]
-    odds *= actions / np.delete(odds * counts, none).sum()
-    odds[none] = np.clip(1, 0.5 * actions / counts[none], 2 * actions / counts[none])
-    return np.where(targets == UNSURE, 0, odds[targets])
 
 
 def _windows(episodes: Sequence[Episode], ends: np.ndarray, steps: int) -> np.ndarray:

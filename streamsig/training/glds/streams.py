@@ -13,9 +13,12 @@ from streamsig.recognition.glds.descriptor import Descriptor
 from streamsig.recognition.glds.stream import EvidenceBank, StreamReadout, Window
 from streamsig.training.glds.design import check_memory, stream_descriptors
 from streamsig.training.glds.dictionary import class_atoms, draw_examples
-from streamsig.training.task import UNSURE, Episode, StreamFit, Task
+from streamsig.training.holdout import held_out
+from streamsig.training.targets import AFTERMATH, UNSURE, Episode, balanced
+from streamsig.training.task import StreamFit, Task
 from streamsig.training.workers import chunked, map_chunks
 
+PHASES = 3
 EXAMPLES_PER_ATOM = 20
 QUIET_SHARE = 0.25
 """Of the calmest action's windows, this share has less energy than `Window.quiet`."""
@@ -25,19 +28,13 @@ CHUNK = 256
 JUDGED_STEPS = 15_000
 
 
-def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
-    """The decoder's scores come from a second read-out that has not seen one fold, if one can be spared."""
-    readout = judge = _fit(task, episodes)
-    judged = [index for index, episode in enumerate(episodes) if episode.judged]
-    for fold in sorted({episodes[index].fold for index in judged}):
-        held = [index for index in judged if episodes[index].fold == fold]
-        others = [episode for episode in episodes if episode.fold != fold]
-        if any(episodes[index].spans for index in held) and _taught(others) == _taught(episodes):
-            judge, judged = _fit(task, others), held
-            break
-    judged = judged[: _enough([episodes[index] for index in judged], JUDGED_STEPS)]
-    scores = map_chunks(partial(_score, judge, task.body), [episodes[i].poses for i in judged], "Trying it")
-    return StreamFit(readout, dict(zip(judged, scores, strict=True)))
+def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
+    """The decoder's scores come from a second read-out that has not seen one fold."""
+    judged, taught = held_out(episodes, JUDGED_STEPS)
+    score = partial(_score, _fit(task, taught), task.body)
+    scores = map_chunks(score, [episodes[index].poses for index in judged], "Trying it")
+    held = {index: rows.view for index, rows in zip(judged, scores, strict=True)}
+    return StreamFit(_fit(task, episodes), PHASES, held, is_linear=True)
 
 
 def _taught(episodes: Sequence[Episode]) -> set[int]:
@@ -50,7 +47,7 @@ def _enough(episodes: Sequence[Episode], steps: int) -> int:
 
 
 def _fit(task: Task, episodes: Sequence[Episode]) -> StreamReadout:
-    settings, classes = task.config.glds, len(task.labels) + 1
+    settings, classes = task.config.glds, len(task.labels) * (PHASES + 1) + 1
     rng = np.random.default_rng(task.run.seed)
     windows = tuple(_window(task, descriptor, episodes, rng) for descriptor in stream_descriptors(settings))
     shuffled = [episodes[index] for index in rng.permutation(len(episodes))]
@@ -60,7 +57,7 @@ def _fit(task: Task, episodes: Sequence[Episode]) -> StreamReadout:
             lessons.append(episode)
     work = partial(_evidence, windows, task.body)
     evidence = np.concatenate(list(map_chunks(work, [lesson.poses for lesson in lessons], "Fitting windows")))
-    targets = np.concatenate([lesson.targets for lesson in lessons])
+    targets = np.concatenate([lesson.classes(len(task.labels), PHASES, rng) for lesson in lessons])
     sure = targets != UNSURE
     return StreamReadout(windows, *_softmax_regression(evidence[sure], targets[sure], classes))
 
@@ -70,7 +67,8 @@ def _window(
 ) -> Window:
     """Learn a dictionary from windows that end at random steps of each class."""
     settings, body = task.config.glds, task.body
-    targets, poses = (np.concatenate([getattr(e, name) for e in episodes]) for name in ("targets", "poses"))
+    targets = np.concatenate([np.where(e.phases == AFTERMATH, UNSURE, e.targets) for e in episodes])
+    poses = np.concatenate([episode.poses for episode in episodes])
     lengths = [len(episode.poses) for episode in episodes]
     firsts = np.repeat(np.cumsum(lengths) - lengths, lengths)
     ends = draw_examples(targets, settings.stream.atoms, EXAMPLES_PER_ATOM, rng)
@@ -103,10 +101,10 @@ def _score(readout: StreamReadout, body: Body, poses: np.ndarray) -> np.ndarray:
 def _softmax_regression(
     inputs: np.ndarray, targets: np.ndarray, classes: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Weights and bias. Rare classes count for more, but not so much that `none` loses its prior."""
+    """Weights and bias."""
     mean, spread = inputs.mean(axis=0), inputs.std(axis=0) + 0.01
     inputs = np.column_stack([(inputs - mean) / spread, np.ones(len(inputs), np.float32)])
-    shares = np.bincount(targets)[targets] ** -0.5
+    shares = balanced(targets, classes - 1)
     shares, rows = shares / shares.sum(), np.arange(len(targets))
 
     def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:

@@ -1,12 +1,12 @@
 """Training the psf method. Whatever would stop it is found out before any work starts."""
 
-from collections.abc import Sequence
 from importlib.util import find_spec
 
 from streamsig.errors import StreamsigError
 from streamsig.signature.backends import get_backend
 from streamsig.training.psf.budget import spare_memory
-from streamsig.training.task import ClipFit, Episode, StreamFit, Task
+from streamsig.training.targets import Episode
+from streamsig.training.task import ClipFit, StreamFit, Task
 
 
 def fit_clips(task: Task) -> ClipFit:
@@ -26,7 +26,7 @@ def fit_clips(task: Task) -> ClipFit:
     return ClipFit(fit_readout(task, mirror), mirror)
 
 
-def fit_stream(task: Task, episodes: Sequence[Episode]) -> StreamFit:
+def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
     from streamsig.training.psf.streams import fit_readout
 
     return fit_readout(task, episodes)

@@ -1,4 +1,4 @@
-"""Training the stream read-out: the paper's network on trailing windows, with `none` as one more class."""
+"""Training the stream read-out: the paper's network on trailing windows, with the decoder's classes."""
 
 from collections.abc import Iterable, Sequence
 from functools import partial
@@ -11,10 +11,16 @@ from streamsig.recognition.psf.extraction import Motion, extract
 from streamsig.recognition.psf.features import FeatureSet
 from streamsig.recognition.psf.sliding import window_motion
 from streamsig.recognition.psf.stream import StreamReadout
+from streamsig.training.holdout import held_out
 from streamsig.training.psf.budget import choose_features
 from streamsig.training.psf.learner import Learner, rows_of
-from streamsig.training.task import UNSURE, Episode, StreamFit, Task
+from streamsig.training.targets import Episode, balanced
+from streamsig.training.task import StreamFit, Task
 
+PHASES = 3
+"""Few, because each adds a row of weights for every label."""
+NONE_WEIGHT = 0.4
+"""Against all actions together. No line parts them from all of everyday motion, so it would drown them."""
 WINDOWS_FOR_LIMITS = 240
 REACH = 2.0
 """Tracking glitches give some terms huge maxima, which would shrink their usual values to nothing."""
@@ -25,7 +31,7 @@ HELD_OUT_SHARE = 0.5
 CALIBRATION_STEPS = 6000
 
 
-def fit_readout(task: Task, episodes: Sequence[Episode]) -> StreamFit:
+def fit_readout(task: Task, episodes: list[Episode]) -> StreamFit:
     settings, body, random = task.config.psf, task.body, np.random.default_rng(task.run.seed)
     features = choose_features(settings, body.points, body.dims, task.run.seed)
     describe = partial(extract, features)
@@ -34,7 +40,9 @@ def fit_readout(task: Task, episodes: Sequence[Episode]) -> StreamFit:
     sample, _ = draw(episodes, WINDOWS_FOR_LIMITS)
     limits = _usual_ranges(rows_of(describe, sample, features.size))
     network = replace(settings.network, input_length=settings.stream.input_length)
-    learner = Learner(task.run, network, features, len(task.labels) + 1, describe, limits, sample)
+    learner = Learner(
+        task.run, network, features, len(task.labels) * (PHASES + 1) + 1, describe, limits, sample
+    )
 
     def teach(these: Sequence[Episode], share: float) -> StreamReadout:
         windows, targets = draw(these, max(1, round(share * settings.stream.windows)))
@@ -43,12 +51,14 @@ def fit_readout(task: Task, episodes: Sequence[Episode]) -> StreamFit:
         learner.learn(windows, targets, batches, rates.tolist())
         return StreamReadout(settings.stream.window, learner.classifier())
 
-    judged, taught = _hold_out(episodes, len(task.labels))
+    judged, taught = held_out(episodes, CALIBRATION_STEPS)
     scorer, scores = teach(taught, HELD_OUT_SHARE).scorer(body), {}
     for index in progress(judged, "Scoring held-out streams"):
         scorer.reset(0)
-        scores[index] = scorer.step(np.zeros(len(episodes[index].poses), np.int64), episodes[index].poses)
-    return StreamFit(teach(episodes, 1 - HELD_OUT_SHARE), scores)
+        scores[index] = scorer.step(
+            np.zeros(len(episodes[index].poses), np.int64), episodes[index].poses
+        ).view
+    return StreamFit(teach(episodes, 1 - HELD_OUT_SHARE), PHASES, scores, is_linear=True)
 
 
 def _usual_ranges(rows: Iterable[np.ndarray]) -> np.ndarray:
@@ -61,29 +71,16 @@ def _usual_ranges(rows: Iterable[np.ndarray]) -> np.ndarray:
     return np.stack([mean - REACH * spread, mean + REACH * spread]).astype(np.float32)
 
 
-def _hold_out(episodes: Sequence[Episode], labels: int) -> tuple[list[int], Sequence[Episode]]:
-    """The episodes to calibrate on, and those to learn from first: other folds, if they have every label."""
-    judged = [index for index, episode in enumerate(episodes) if episode.judged]
-    taught = episodes
-    for fold in sorted({episodes[index].fold for index in judged if episodes[index].spans}):
-        others = [episode for episode in episodes if episode.fold != fold]
-        if others and set(np.concatenate([episode.targets for episode in others])) >= set(range(labels + 1)):
-            judged, taught = [index for index in judged if episodes[index].fold == fold], others
-            break
-    steps = np.cumsum([len(episodes[index].poses) for index in judged])
-    return judged[: np.searchsorted(steps, CALIBRATION_STEPS) + 1], taught
-
-
 def _windows(
     task: Task, features: FeatureSet, random: np.random.Generator, episodes: Sequence[Episode], count: int
 ) -> tuple[list[Motion], np.ndarray]:
     """Windows that end at random steps, and their targets. Rare classes are favoured."""
-    targets = np.concatenate([episode.targets for episode in episodes])
+    targets = np.concatenate([episode.classes(len(task.labels), PHASES, random) for episode in episodes])
     owners = np.repeat(np.arange(len(episodes)), [len(episode.targets) for episode in episodes])
     steps = np.concatenate([np.arange(len(episode.targets)) for episode in episodes])
-    taught = np.flatnonzero(targets != UNSURE)
-    odds = np.bincount(targets[taught])[targets[taught]] ** -0.25
-    drawn = random.choice(taught, count, p=odds / odds.sum())
+    none = len(task.labels) * (PHASES + 1)
+    odds = balanced(targets, none) * np.where(targets == none, NONE_WEIGHT, 1)
+    drawn = random.choice(len(targets), count, p=odds / odds.sum())
     shape = (task.config.psf.stream.window, features.lag, task.body.rate)
     windows = [window_motion(episodes[owners[row]].poses, steps[row], *shape) for row in drawn.tolist()]
     return windows, targets[drawn].astype(np.int64)

@@ -1,117 +1,103 @@
-"""Made-up motion that is none of the taught actions: reaching, fidgeting, stepping, and takes gone wrong."""
+"""Synthetic negatives for a human body, drawn from a generative model of everyday motion.
 
-from collections.abc import Sequence
+The model has two independent parts, the arms and the rest of the body. Each is a mixture of Gaussians on the
+principal components of three seconds of the bones' directions. `benchmarks/fit_everyday.py` fits it.
+
+The data used in this project was obtained from mocap.cs.cmu.edu. The database was created with funding from
+NSF EIA-0196217.
+"""
+
+from functools import cache
+from pathlib import Path
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from streamsig.pose.body import Body
-from streamsig.pose.stretching import resample
+from streamsig.training.anatomy import turned
 from streamsig.training.rehearsal.limbs import Limbs
-from streamsig.training.rehearsal.variation import ease, mirrored, wander
 
-SKETCH_STEPS = 8
-LIKENESS = 0.5
-"""A motion is like an example if it differs by less than this share of how far the example moves."""
-
-
-def gesticulate(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """From `pose`, one or two limbs go somewhere, stay or move about there, and come back."""
-    body, rate = limbs.body, limbs.body.rate
-    rise, stay, fall = (
-        max(round(rate * rng.uniform(*span)), 1) for span in [(0.3, 1.0), (0, 1.2), (0.3, 1.0)]
-    )
-    share = np.concatenate([ease(np.linspace(0, 1, rise)), np.ones(stay), ease(np.linspace(1, 0, fall))])
-    steps = len(share)
-    poses = np.repeat(pose[None], steps, axis=0)
-    poses[:, -1] = 0
-    if limbs.chains:
-        # Long limbs high on the body, the arms, move most.
-        weights = np.array([len(chain) ** 2 * np.exp(body.rest[chain[0], 1]) for chain in limbs.chains])
-        chosen = rng.choice(
-            len(weights), min(int(rng.integers(1, 3)), len(weights)), False, weights / weights.sum()
-        )
-        turns = rng.normal(size=(1, body.points, 3)) * rng.uniform(0.3, 1.1)
-        turns = turns + rng.uniform(0, 0.5) * wander(rng, steps, rate * rng.uniform(0.3, 1), body.points, 3)
-        for index, chain in enumerate(limbs.chains[choice] for choice in chosen):
-            own = turns[:, : len(chain)] * share[:, None, None]
-            if index:  # the second limb mirrors the first, or does something else
-                own = own * (1, -1, -1) if rng.random() < 0.6 else rng.permutation(own, axis=2)
-            poses = limbs.swung(poses, chain, own)
-    if rng.random() < 0.25:  # leaning
-        lean = rng.normal(size=body.dims) * 0.35
-        lean[1] = -abs(lean).sum() * 0.4
-        poses[:, :-1] += share[:, None, None] * (poses[:, :-1, 1:2] + 0.5).clip(0) * lean
-    if rng.random() < 0.25:  # going somewhere
-        poses[:, -1] = share[:, None] * rng.normal(size=body.dims) * (0.8, 0.05, 0.8)[: body.dims]
-    return poses
+MODEL = Path(__file__).with_name("everyday.npz")
+KEYS, KEYS_A_SECOND = 23, 7.5
+TRAVEL_UNIT = 3.0
+"""Of the model's velocity, in torso lengths a second, and of its turning, in radians a second."""
+_LIMB_BONES = {"elbow": 0, "wrist": 1, "hand": 1, "index": 1, "pinky": 1, "thumb": 1, "knee": 4, "ankle": 5}
+_BONES = {
+    f"{side}_{joint}": bone + 2 * index
+    for index, side in enumerate(("left", "right"))
+    for joint, bone in _LIMB_BONES.items()
+}
+"""The model's vector that points towards each joint. Vectors 0 to 3 are the arms' and 4 to 7 the legs'."""
+_SPINE, _ACROSS, _TRAVEL, _TURN = range(8, 12)
+TORSO_IN_SHOULDERS = 1.4
 
 
-def spoil(limbs: Limbs, take: np.ndarray, other: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """A near miss: a limb left out, sent elsewhere or borrowed from `other`; or the take only hinted at."""
-    way = rng.choice(4, p=[0.25, 0.3, 0.3, 0.15]) if limbs.chains else 3
-    if way == 3:
-        poses = take[:1] + rng.uniform(0.1, 0.35) * (take - take[:1])
-        poses[:, -1] *= 0.2
-        return poses
-    motion = np.array([take[:, chain].var(axis=0).sum() for chain in limbs.chains]) + 1e-9
-    chain = limbs.chains[rng.choice(len(motion), p=motion / motion.sum())]
-    poses, root = take.copy(), limbs.parents[chain[0]]
-    if way == 0:
-        poses[:, chain] = take[:1, chain] - take[:1, [root]] + take[:, [root]]
-    elif way == 1:
-        away = np.linalg.norm(take[:, chain] - take[:1, chain], axis=(1, 2))
-        turns = (away / (away.max() + 1e-9))[:, None, None] * rng.normal(size=(len(chain), 3)) * 0.8
-        poses = limbs.swung(poses, chain, turns)
-    else:
-        other = stretched(mirrored(limbs.body, other) if rng.random() < 0.5 else other, len(take))
-        chain = limbs.chains[rng.integers(len(limbs.chains))] if rng.random() < 0.5 else chain
-        root = limbs.parents[chain[0]]
-        poses[:, chain] = other[:, chain] - other[:, [root]] + take[:, [root]]
-    return poses
+def is_human(body: Body) -> bool:
+    return body.people == 1 and {"left_shoulder", "right_shoulder"} <= set(body.joints)
 
 
-def retraced(poses: np.ndarray) -> np.ndarray:
-    """The way back: the motion in reverse."""
-    back = poses[::-1].copy()
-    back[:, -1] *= -1
-    return back
+def everyday_motion(limbs: Limbs, rest: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, steps, points + 1, dims): three seconds of motion each, on the build of a resting pose.
 
-
-def stretched(poses: np.ndarray, steps: int) -> np.ndarray:
-    return resample(
-        np.arange(len(poses), dtype=float), poses.astype(float), np.linspace(0, len(poses) - 1, steps)
-    )
-
-
-class Lookalikes:
-    """Tells whether made-up motion happens to be one of some examples.
-
-    Two motions are as far apart as their most different joint, as a root mean square over time.
+    In some only one arm moves, and in some the trunk and the legs keep still, as at a desk.
     """
+    body = limbs.body
+    keys = np.concatenate([_draw(part, count, rng) for part in ("arms", "body")], axis=2)
+    vectors = (_spline(body.rate) @ keys.reshape(count, KEYS, -1)).reshape(count, -1, *keys.shape[2:])
+    vectors[:, :, :_TRAVEL] /= np.linalg.norm(vectors[:, :, :_TRAVEL], axis=3, keepdims=True)
+    whole_body = rng.random(count) < 0.5
+    vectors[~whole_body, :, _SPINE:] = (0, 1, 0), (1, 0, 0), (0, 0, 0), (0, 0, 0)
+    still_arm = rng.choice(3, count, p=[0.2, 0.2, 0.6])
+    moves = np.column_stack([still_arm != 0, still_arm != 1, whole_body, whole_body]).repeat(2, axis=1)
 
-    def __init__(self, body: Body, examples: Sequence[np.ndarray]) -> None:
-        sketches = np.array([_sketch(poses) for poses in examples], np.float32)
-        sketches = sketches.reshape(-1, body.points, SKETCH_STEPS, body.dims)
-        away, off_rest = (
-            np.sqrt(((sketches - origin) ** 2).sum(axis=(2, 3)).max(axis=1) / SKETCH_STEPS)
-            for origin in (sketches[:, :, :1], body.rest[:, None])
-        )
-        self._radii = LIKENESS * np.maximum(np.maximum(np.minimum(away, 2), 0.5 * off_rest), 0.2)
-        self._sketches = sketches.reshape(-1, body.points, SKETCH_STEPS * body.dims).transpose(1, 0, 2).copy()
-        self._squares = (self._sketches**2).sum(axis=2)
-        if len(examples) > 1:  # where examples differ widely, as those of many people do, so may new ones
-            nearest = np.array([np.partition(self._distances(sketch), 1)[1] for sketch in sketches])
-            self._radii = np.clip(1.3 * nearest, self._radii, 1.6 * self._radii)
-
-    def __contains__(self, poses: np.ndarray) -> bool:
-        return len(self._radii) > 0 and bool((self._distances(_sketch(poses)) < self._radii).any())
-
-    def _distances(self, sketch: np.ndarray) -> np.ndarray:
-        joints = sketch.reshape(len(sketch), -1, 1).astype(np.float32)
-        squares = self._squares - 2 * (self._sketches @ joints)[..., 0] + (joints**2).sum(axis=1)
-        return np.sqrt(squares.max(axis=0).clip(0) / SKETCH_STEPS)
+    standing = np.pad(rest[:-1], [(0, 0), (0, 3 - body.dims)])
+    left, right = (standing[body.layout.index(f"{side}_shoulder")] for side in ("left", "right"))
+    torso = TORSO_IN_SHOULDERS * np.linalg.norm(right - left)
+    points = _posed(limbs, standing - (left + right) / 2 + (0, torso, 0), vectors, moves)
+    heading = np.cumsum(vectors[:, :, _TURN, 1:2], axis=1) * TRAVEL_UNIT / body.rate
+    travel = vectors[:, :, _TRAVEL] * TRAVEL_UNIT * torso
+    origin = points[:, :, body.anchors].mean(axis=2)
+    velocity = travel + np.gradient(origin, axis=1) * body.rate
+    poses = turned(np.concatenate([points - origin[:, :, None], velocity[:, :, None]], axis=2), heading)
+    return poses[..., : body.dims]
 
 
-def _sketch(poses: np.ndarray) -> np.ndarray:
-    """(joints, `SKETCH_STEPS`, dims)."""
-    return poses[np.arange(SKETCH_STEPS) * (len(poses) - 1) // (SKETCH_STEPS - 1), :-1].transpose(1, 0, 2)
+def _posed(limbs: Limbs, standing: np.ndarray, vectors: np.ndarray, moves: np.ndarray) -> np.ndarray:
+    """(n, steps, points, 3): the trunk leans about the origin, and each limb that `moves` is pointed anew."""
+    up, across = vectors[:, :, _SPINE], vectors[:, :, _ACROSS]
+    back = np.cross(across, up)
+    back /= np.linalg.norm(back, axis=2, keepdims=True)
+    leaned = standing @ np.stack([np.cross(up, back), up, back], axis=2)
+    points = leaned.copy()
+    lengths = dict(zip(map(frozenset, limbs.body.bones.tolist()), limbs.body.lengths, strict=True))
+    for joint in np.concatenate([np.zeros(0, int), *limbs.chains]).tolist():
+        parent = limbs.parents[joint]
+        offset = leaned[:, :, joint] - leaned[:, :, parent]
+        if (bone := _BONES.get(limbs.body.joints[joint])) is not None:
+            pointed = lengths[frozenset((joint, parent))] * vectors[:, :, bone]
+            offset = np.where(moves[:, bone, None, None], pointed, offset)
+        points[:, :, joint] = points[:, :, parent] + offset
+    return points
+
+
+def _draw(part: str, count: int, rng: np.random.Generator) -> np.ndarray:
+    """(count, `KEYS`, vectors, 3)."""
+    mean, components, weights, centres, factors = (
+        _arrays()[f"{part}_{name}"] for name in ("mean", "components", "weights", "centres", "factors")
+    )
+    chosen = rng.choice(len(weights), count, p=weights / weights.sum())
+    codes = centres[chosen] + (factors[chosen] @ rng.normal(size=(count, len(components), 1)))[..., 0]
+    return (mean + codes @ components).reshape(count, KEYS, -1, 3)
+
+
+@cache
+def _spline(rate: float) -> np.ndarray:
+    """(steps, `KEYS`): the weights that interpolate the model's keys at this rate."""
+    keys = np.arange(KEYS) / KEYS_A_SECOND
+    return CubicSpline(keys, np.eye(KEYS))(np.arange(0, keys[-1], 1 / rate))
+
+
+@cache
+def _arrays() -> dict[str, np.ndarray]:
+    with np.load(MODEL) as file:
+        return {name: array.astype(float) for name, array in file.items()}

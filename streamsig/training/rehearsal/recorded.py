@@ -1,6 +1,7 @@
 """Episodes from labelled streams."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,21 +9,32 @@ from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.conditioner import condition_stream
 from streamsig.pose.recording import Recording, Span
 from streamsig.training.rehearsal.limbs import Limbs
-from streamsig.training.rehearsal.variation import mirrored, observed, retimed, wander
-from streamsig.training.task import UNSURE, Episode, Task
+from streamsig.training.rehearsal.movements import is_held, standing
+from streamsig.training.rehearsal.variation import mirrored, observed, played, wander, wandering_pace
+from streamsig.training.targets import (
+    AFTERMATH,
+    FOLDS,
+    HELD_PHASE,
+    INSTANT_REACH,
+    UNSURE,
+    Episode,
+    is_instant,
+    motion_phases,
+    with_aftermath,
+)
+from streamsig.training.task import Task
 
 MAX_STEPS = 100_000
 """Of streams as recorded. Beyond it, episodes are sampled."""
-WANTED_STEPS = 180_000
-"""Altered copies are added up to this."""
-MAX_COPIES = 7
+WANTED_STEPS, MAX_COPIES = 180_000, 12
+"""Altered copies are added up to either."""
 LONGER_PAUSES = 0.2
 LONGEST_EPISODE = 3000
 
 
 def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> list[Episode]:
     pieces = [
-        (piece, int(fold))
+        (piece, int(fold) % FOLDS)
         for stream, fold in zip(task.streams, task.stream_folds, strict=True)
         for piece in _unbroken(stream, LONGEST_EPISODE / task.body.rate)
     ]
@@ -31,8 +43,8 @@ def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> lis
         piece, fold = pieces[index]
         times, poses = condition_stream(task.body, piece)
         if len(times) > 1 and steps < MAX_STEPS:
-            spans = tuple(s for s in piece.spans or () if s.end >= times[0] and s.start <= times[-1])
-            episodes.append(Episode(times, poses, _targets(task, times, spans), spans, fold, judged=True))
+            spans = _since(times[0], times[-1], piece.spans or ())
+            episodes.append(Episode(poses, *_targets(task, poses, spans), spans, fold, recorded=True))
             steps += len(times)
     limbs = Limbs(task.body)
     copies = min(max(WANTED_STEPS // max(steps, 1), 1), MAX_COPIES)
@@ -53,31 +65,46 @@ def _unbroken(stream: Recording, longest: float) -> Iterator[Recording]:
             yield stream.select(slice(rows[0], rows[-1] + 1))
 
 
-def _targets(task: Task, times: np.ndarray, spans: tuple[Span, ...]) -> np.ndarray:
-    targets = np.full(len(times), len(task.labels))
-    half_step = 0.5 / task.body.rate
-    for span in spans:
-        inside = (times >= span.start - half_step) & (times < span.end + half_step)
+def _since(first: float, last: float, spans: tuple[Span, ...]) -> tuple[Span, ...]:
+    """The spans that reach into this time, counted from its beginning."""
+    inside = (span for span in spans if span.end >= first and span.start <= last)
+    return tuple(replace(span, start=span.start - first, end=span.end - first) for span in inside)
+
+
+def _targets(task: Task, poses: np.ndarray, spans: tuple[Span, ...]) -> tuple[np.ndarray, np.ndarray]:
+    none, rate, upright = len(task.labels), task.body.rate, standing(task.body)
+    times = np.arange(len(poses)) / rate
+    targets, phases, nearest = np.full(len(times), none), np.zeros(len(times)), np.full(len(times), np.inf)
+    for span in sorted(spans, key=is_instant, reverse=True):
+        if is_instant(span):  # close ones share the steps between them, and a span keeps all of its own
+            offsets, reach = times - (span.start + span.end) / 2, INSTANT_REACH
+            inside = abs(offsets) < np.minimum(nearest, reach)
+            nearest[inside], phases[inside] = abs(offsets[inside]), 0.5 + offsets[inside] / (2 * reach)
+        elif (inside := (times >= span.start - 0.5 / rate) & (times < span.end + 0.5 / rate)).any():
+            action = poses[inside]
+            phases[inside] = HELD_PHASE if is_held(action, upright, rate) else motion_phases(action, rate)
         targets[inside] = task.labels.index(span.label) if span.label in task.labels else UNSURE
-    return targets
+    return with_aftermath(targets, phases, none, rate)
 
 
 def _altered(task: Task, limbs: Limbs, episode: Episode, mirror: bool, rng: np.random.Generator) -> Episode:
-    poses, places = retimed(episode.poses, rng, 0.27, 2 * task.body.rate)
-    targets = episode.targets[places.round().astype(int)]
-    poses, targets = _with_pauses(poses, targets, targets == len(task.labels), task.body.rate, rng)
+    """At a wandering pace and size, in another style, and as another sensor would see it."""
+    rate, none = task.body.rate, len(task.labels)
+    targets = np.where(episode.phases == AFTERMATH, none, episode.targets)
+    places = wandering_pace(len(episode.poses), rng, 0.27, rate)
+    poses, steps = played(episode.poses, places), places.round().astype(int)
+    poses, steps = _with_pauses(poses, steps, targets[steps] == none, rate, rng)
+    targets, phases = with_aftermath(targets[steps], episode.phases[steps] % AFTERMATH, none, rate)
     middle = poses.mean(axis=0)
-    poses = middle + np.exp(0.1 * wander(rng, len(poses), 3 * task.body.rate, 1, 1)) * (poses - middle)
+    poses = middle + np.exp(0.1 * wander(rng, len(poses), 3 * rate, 1, 1)) * (poses - middle)
     poses = limbs.restyled(poses, rng, 0.1)
     if mirror:
-        poses = mirrored(task.body, poses)
-        targets = np.append(task.twins, [len(task.labels), UNSURE])[targets]
-    times = np.arange(len(poses)) / task.body.rate
-    return Episode(times, observed(task.body, poses, rng), targets, (), episode.fold, judged=False)
+        poses, targets = mirrored(task.body, poses), np.append(task.twins, [none, UNSURE])[targets]
+    return replace(episode, poses=observed(task.body, poses, rng), targets=targets, phases=phases, spans=None)
 
 
 def _with_pauses(
-    poses: np.ndarray, targets: np.ndarray, idle: np.ndarray, rate: float, rng: np.random.Generator
+    poses: np.ndarray, steps: np.ndarray, idle: np.ndarray, rate: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some pauses made longer, so that the rhythm of a recording does not teach when to expect an action."""
     repeats = np.ones(len(poses), int)
@@ -88,4 +115,4 @@ def _with_pauses(
             )
             repeats[first + motion.argmin()] += round(rng.uniform(0.3, 3) * rate)
     poses[repeats > 1, -1] = 0
-    return poses.repeat(repeats, axis=0), targets.repeat(repeats)
+    return poses.repeat(repeats, axis=0), steps.repeat(repeats)

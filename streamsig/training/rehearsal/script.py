@@ -1,96 +1,65 @@
 """An episode being written, piece by piece, with a target for every step."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from streamsig.pose.recording import Span
-from streamsig.training.rehearsal.everyday import Lookalikes
 from streamsig.training.rehearsal.limbs import Limbs
-from streamsig.training.rehearsal.performance import Performance
+from streamsig.training.rehearsal.movements import Movement
+from streamsig.training.rehearsal.similarity import Similarity
 from streamsig.training.rehearsal.variation import observed
-from streamsig.training.task import UNSURE, Episode
-
-NONE_SHARE = 0.78
-"""Of the wait until a take counts, this much is `none` and the rest teaches nothing."""
-SURE_OF_POSE_SECONDS = 0.2
-
-
-@dataclass(frozen=True, eq=False)
-class Stage:
-    """What all scripts of a task share."""
-
-    labels: tuple[str, ...]
-    limbs: Limbs
-    actions: Lookalikes
-    held_poses: Lookalikes
-    resting: list[np.ndarray]
-    rng: np.random.Generator
-
-    def rest(self) -> np.ndarray:
-        return self.resting[self.rng.integers(len(self.resting))]
+from streamsig.training.targets import UNSURE, Episode, with_aftermath
 
 
 class Script:
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
-        self._none, self._rate = len(stage.labels), stage.limbs.body.rate
+    def __init__(self, labels: tuple[str, ...], limbs: Limbs, rng: np.random.Generator) -> None:
+        self._labels, self._limbs, self._rng, self._rate = labels, limbs, rng, limbs.body.rate
         self._poses: list[np.ndarray] = []
-        self._targets: list[int] = []
-        self._progress: list[float] = []
-        self._spans: list[Span] = []
+        self._performances: list[tuple[slice, Movement]] = []
+        self._negatives: list[slice] = []
+        self._pauses: list[slice] = []
+        self.steps = 0
 
     def pause(self, seconds: float, pose: np.ndarray | None = None) -> None:
         """Go to a pose, or stay in the last one, and keep still."""
         pose = self._poses[-1][-1] if pose is None else pose
         poses = np.repeat(pose[None], round(seconds * self._rate) + 1, axis=0)
         poses[:, -1] = 0
-        self._move_to(poses[0])
-        self._append(poses, UNSURE if poses[:1] in self.stage.held_poses else self._none)
+        self._pauses.append(self._add(poses))
 
-    def idle(self, poses: np.ndarray) -> None:
-        """Add motion that is no action, unless it happens to be one."""
-        if poses not in self.stage.actions:
-            self.pass_through(poses)
+    def perform(self, performance: Movement, tempo: float = 1) -> None:
+        self._performances.append((self._add(performance.poses, tempo), performance))
 
-    def pass_through(self, poses: np.ndarray) -> None:
-        """Add motion that is no action, however like one it is."""
-        self._move_to(poses[0])
-        self._append(poses, self._none)
+    def negative(self, poses: np.ndarray) -> None:
+        """Add motion that is no action, unless it happens to be similar to one."""
+        self._negatives.append(self._add(poses))
 
-    def perform(self, performance: Performance) -> None:
-        take, poses, natural_steps = performance.take, performance.poses, performance.natural_steps
-        self._move_to(poses[0], arriving=take.held)
-        start = len(self._targets) / self._rate
-        self._spans.append(Span(start, start + (len(poses) - 1) / self._rate, self.stage.labels[take.label]))
-        targets = np.full(len(poses), take.label)
-        if take.held:
-            targets[: round(SURE_OF_POSE_SECONDS * self._rate)] = UNSURE
-            self._append(poses, targets)
-        else:
-            sure = take.wait(self._rate, natural_steps)
-            targets[: round(sure)] = UNSURE
-            targets[: round(NONE_SHARE * sure)] = self._none
-            targets[len(poses) - round(min(0.1 * natural_steps, 0.2 * self._rate)) :] = UNSURE
-            self._append(poses, targets, performance.reached / take.wait(self._rate))
+    def episode(self, similarity: Similarity, fold: int, hidden: np.ndarray | None) -> Episode:
+        """As a sensor would see it, without the `hidden` joints."""
+        body, poses, none = self._limbs.body, np.concatenate(self._poses), len(self._labels)
+        targets, phases, spans = np.full(self.steps, none), np.zeros(self.steps), []
+        for steps, performance in self._performances:
+            targets[steps], phases[steps] = performance.label, performance.phases
+            label = self._labels[performance.label]
+            spans.append(Span(steps.start / self._rate, (steps.stop - 1) / self._rate, label))
+        if hidden is not None:
+            poses[:, :-1][:, hidden] = body.rest[hidden]
+        like_a_motion, like_a_pose = similarity.steps_like(poses, targets == none)
+        for steps in self._pauses:  # however small a motion is, stillness is not it
+            like_a_motion[steps] = False
+        targets, phases = with_aftermath(targets, phases, none, self._rate)
+        for steps in self._negatives:
+            targets[steps], phases[steps] = none, 0
+        targets[(like_a_motion | like_a_pose) & (targets == none)] = UNSURE
+        return Episode(observed(body, poses, self._rng, hidden), targets, phases, tuple(spans), fold)
 
-    def episode(self, fold: int, hide: np.ndarray | None = None) -> Episode:
-        poses = observed(self.stage.limbs.body, np.concatenate(self._poses), self.stage.rng, hide)
-        times = np.arange(len(poses)) / self._rate
-        targets, progress, spans = np.array(self._targets), np.array(self._progress), tuple(self._spans)
-        return Episode(times, poses, targets, spans, fold, judged=bool(spans), progress=progress)
-
-    def _move_to(self, pose: np.ndarray, arriving: bool = False) -> None:
-        last = self._poses[-1][-1] if self._poses else pose
-        distance = np.linalg.norm(pose[:-1] - last[:-1], axis=1).max()
-        steps = round(np.sqrt(distance) * self.stage.rng.uniform(0.4, 1.2) * self._rate)
+    def _add(self, poses: np.ndarray, tempo: float = 1) -> slice:
+        """Add motion, after a transition if it begins elsewhere, and give its steps."""
+        last = self._poses[-1][-1] if self._poses else poses[0]
+        distance = ((poses[0] - last)[:-1] ** 2).sum(axis=1).max() ** 0.5
+        steps = round(distance**0.5 * self._rng.uniform(0.4, 1.2) * self._rate / tempo)
         if distance > 0.05 and steps:
-            way = self.stage.limbs.between(last, pose, steps, self.stage.rng)
-            self._append(
-                way, UNSURE if arriving or (distance > 0.3 and way in self.stage.actions) else self._none
-            )
-
-    def _append(self, poses: np.ndarray, targets: int | np.ndarray, progress: float | np.ndarray = 0) -> None:
+            self._poses.append(self._limbs.between(last, poses[0], steps, self._rng))
+            self.steps += steps
         self._poses.append(poses)
-        self._targets += np.broadcast_to(targets, len(poses)).tolist()
-        self._progress += np.broadcast_to(progress, len(poses)).tolist()
+        self.steps += len(poses)
+        return slice(self.steps - len(poses), self.steps)

@@ -23,16 +23,41 @@ def ease(share: np.ndarray) -> np.ndarray:
     return share * share * (3 - 2 * share)
 
 
-def retimed(
-    poses: np.ndarray, rng: np.random.Generator, spread: float, period: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The motion at a wandering speed, and the old step that each new one shows."""
-    speeds = np.exp(spread * np.clip(wander(rng, 3 * len(poses), period), -2, 2))
+def wandering_pace(
+    steps: int, rng: np.random.Generator, spread: float, rate: float, tempo: float = 1
+) -> np.ndarray:
+    """Rising places from 0 to the last of `steps`, at a speed that wanders about `tempo`."""
+    count = round(3 * steps / tempo) + 2
+    speeds = tempo * np.exp(spread * np.clip(wander(rng, count, 2 * rate), -2, 2))
     places = np.concatenate([[0], np.cumsum(speeds)])
-    places = places[: np.searchsorted(places, len(poses) - 0.5)]
-    result = resample(np.arange(len(poses), dtype=float), poses.astype(float), places)
-    result[:, -1] *= speeds[: len(places), None]
-    return result, places
+    return places[: max(np.searchsorted(places, steps - 0.5), 2)].clip(max=steps - 1)
+
+
+def played(poses: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The poses at these fractional steps, in any order, with the origin's velocity to match."""
+    before = places.astype(int).clip(max=len(poses) - 2)
+    share = (places - before)[:, None, None]
+    result = (1 - share) * poses[before] + share * poses[before + 1]
+    speeds = np.diff(places, append=2 * places[-1] - places[-2])
+    result[:, -1] *= np.where(speeds < -1.5, 1, speeds)[:, None]  # a jump back begins another cycle
+    return result
+
+
+def retimed(poses: np.ndarray, rng: np.random.Generator, spread: float, rate: float) -> np.ndarray:
+    return played(poses, wandering_pace(len(poses), rng, spread, rate))
+
+
+def retraced(poses: np.ndarray) -> np.ndarray:
+    """The way back: the motion in reverse."""
+    back = poses[::-1].copy()
+    back[:, -1] *= -1
+    return back
+
+
+def stretched(poses: np.ndarray, steps: int) -> np.ndarray:
+    return resample(
+        np.arange(len(poses), dtype=float), poses.astype(float), np.linspace(0, len(poses) - 1, steps)
+    )
 
 
 def mirror_order(body: Body) -> np.ndarray:

@@ -29,7 +29,7 @@ def test_training_features_equal_those_made_frame_by_frame(parts):
 
 def test_features_are_the_moments_and_signatures_that_they_claim_to_be(parts):
     body, embedding, stream = parts
-    spec, poses = embedding.features, condition_stream(body, stream)[1][:50]
+    spec, poses = embedding.features, condition_stream(body, stream)[1][:70]
     features = episode_features(FeatureBank(spec, body), poses)[-1]
     shapes = spec.shapes(body)
     moments, terms, _ = np.split(features, np.cumsum([np.prod(shape) for shape in shapes[:2]]))
@@ -41,9 +41,9 @@ def test_features_are_the_moments_and_signatures_that_they_claim_to_be(parts):
         np.testing.assert_allclose(mean, upwards[a:b].mean(axis=0), atol=1e-4)
         np.testing.assert_allclose(spread**2 - 0.01, upwards[a:b].std(axis=0), atol=1e-4)
     wrist = body.joints.index("right_wrist")
-    path = np.column_stack([poses[:, wrist], np.arange(50) * TIME_STEP])
+    path = np.column_stack([poses[:, wrist], np.arange(70) * TIME_STEP])
     for (a, b), found in zip(spec.path_intervals, terms.reshape(shapes[1])[..., wrist], strict=True):
-        expected = iisignature.sig(path[49 - b : 50 - a], spec.level)
+        expected = iisignature.sig(path[69 - b : 70 - a], spec.level)
         np.testing.assert_allclose(found, expected / np.sqrt(abs(expected) + 0.01), atol=1e-4)
 
 

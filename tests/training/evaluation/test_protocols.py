@@ -101,13 +101,14 @@ def test_teaching_takes_the_first_long_recording_and_tests_only_after_the_lesson
     bounds = [time for clip in fold.train[:3] for time in (clip.times[0], clip.times[-1])]
     assert bounds == pytest.approx([0.7, 2.9, 3.7, 5.9, 6.7, 8.9])
     assert [(s.name, s.times[0], len(s.spans)) for s in fold.test] == [("b", 9.5, 5), ("d", 9.5, 5)]
-    [one], [half] = folds_of(dataset, "teaching-one"), folds_of(dataset, "untaught")
+    [one], [half, other] = folds_of(dataset, "teaching-one"), folds_of(dataset, "untaught")
     assert [clip.label for clip in one.train] == ["g1", "g2"]
     assert [[r.label or r.name for r in side] for side in (half.train, half.test, half.untaught)] == [
         ["g1"] * 3,
         ["b"],
         ["d"],
     ]
+    assert (other.test[0].name, other.untaught[0].name) == ("d", "b")
 
 
 @pytest.mark.parametrize(

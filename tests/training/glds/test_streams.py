@@ -76,4 +76,4 @@ def test_read_outs_that_do_not_fit_together_are_refused(model):
         replace(clip, dictionaries=(replace(dictionary, gram=dictionary.gram[1:]), *clip.dictionaries[1:])),
     ):
         with pytest.raises(StreamsigError, match="do not fit together"):
-            damaged.check(body, len(LABELS))
+            damaged.check(body, len(stream.bias) if isinstance(damaged, type(stream)) else len(LABELS))

@@ -1,0 +1,114 @@
+"""What the decoder must know of each label, read from that label's own examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from streamsig.recognition.decoder import LEFT_CYCLES, DecoderSettings
+from streamsig.recognition.strokes import measured
+from streamsig.training.rehearsal import Rehearsal
+from streamsig.training.rehearsal.movements import STILL, Movement
+from streamsig.training.targets import path_covered
+from streamsig.training.task import Task
+
+NEEDED, SURE = 0.35, 0.6
+"""For takes. Calibration replaces them for other labels."""
+EARLIEST, LATEST, LATEST_IF_SHARED = 0.45, 0.65, 0.85
+"""A take is due at its far point, within the first two phases, or after its shared prefix."""
+CONTINUED_DUE, CONTINUED_SURE = 1.0, 0.85
+"""A take that is the beginning of another waits for its aftermath, and until that other is ruled out."""
+CYCLES_DUE, CYCLES_NEEDED = 0.3, 0.6
+"""Cycles may stay in any phase, so it is their evidence that says when."""
+INSTANT_DUE = 0.45
+HELD_SUSTAIN, SUSTAIN = 1.0, 0.3
+"""The evidence of each second of a held pose; and of cycles, or of a span, which may be of any length."""
+EXAMPLES = 20
+
+
+def label_settings(
+    task: Task, rehearsal: Rehearsal, phases: int, joint_weights: np.ndarray
+) -> DecoderSettings:
+    """The settings before calibration. A label with takes goes by those; any other by its spans."""
+    examples = [_examples(rehearsal.movements, label) for label in range(len(task.labels))]
+    prefixes, each = rehearsal.prefixes, np.ones(len(examples))
+    due, needed, sustain = np.array([_timing(mine) for mine in examples]).T
+    stroke, cycle_stroke = np.array([_strokes(*pair) for pair in zip(examples, joint_weights, strict=True)]).T
+    due = np.maximum(due, prefixes.shared.clip(max=LATEST_IF_SHARED))
+    return DecoderSettings(
+        path=np.array([_path(mine, phases, task.body.rate) for mine in examples]),
+        odds=each,
+        due=np.where(prefixes.continued, CONTINUED_DUE, due),
+        needed=needed,
+        sure=np.where(prefixes.continued, CONTINUED_SURE, SURE),
+        sustain=sustain,
+        stroke=stroke,
+        cycle_stroke=cycle_stroke,
+        lead=0 * each,
+        lag=0 * each,
+    )
+
+
+def _examples(movements: Sequence[Movement], label: int) -> list[Movement]:
+    """Some of a label's commonest kind of example, takes before all others."""
+    mine = [movement for movement in movements if movement.label == label]
+    mine = [movement for movement in mine if movement.annotation == "take"] or mine
+    kinds = [(movement.annotation, movement.held) for movement in mine]
+    commonest = max(dict.fromkeys(kinds), key=kinds.count)
+    return [movement for movement, kind in zip(mine, kinds, strict=True) if kind == commonest][:EXAMPLES]
+
+
+def _cycles(examples: list[Movement]) -> list[np.ndarray]:
+    """The poses of a cycle of each example that has one, if most have."""
+    cycles = [e.poses[e.cycle[0] : e.cycle[1] + 1] for e in examples if e.cycle and not e.held]
+    return cycles if 2 * len(cycles) > len(examples) else []
+
+
+def _timing(examples: list[Movement]) -> tuple[float, float, float]:
+    """The decoder's `due`, `needed` and `sustain`."""
+    if examples[0].annotation == "instant":
+        return INSTANT_DUE, NEEDED, 0
+    if examples[0].held:
+        return 0, NEEDED, HELD_SUSTAIN
+    if examples[0].annotation == "span":
+        return 0, NEEDED, SUSTAIN
+    if _cycles(examples):
+        return CYCLES_DUE, CYCLES_NEEDED, SUSTAIN
+    far_point = np.median([take.phases[take.far_point] for take in examples])
+    return float(np.clip(far_point, EARLIEST, LATEST)), NEEDED, 0
+
+
+def _strokes(examples: list[Movement], weights: np.ndarray) -> tuple[float, float]:
+    """The usual longest stroke of an example, and that of its cycle."""
+    if examples[0].held or examples[0].annotation == "instant":
+        return 0, 0
+    longest = float(np.median([measured(example.poses, weights)[0] for example in examples]))
+    if longest < 2 * STILL:
+        return 0, 0
+    if cycles := _cycles(examples):
+        return longest, float(
+            np.median([measured(np.concatenate([poses, poses]), weights)[0] for poses in cycles])
+        )
+    goes_out_and_back = all(measured(example.poses, weights, longest)[1] == 1 for example in examples)
+    return longest, longest * goes_out_and_back
+
+
+def _path(examples: list[Movement], phases: int, rate: float) -> np.ndarray:
+    """The usual share of the path that is covered in the middle of each phase.
+
+    A held pose, and cycles that the examples never leave, are not over before their aftermath.
+    """
+    middles, unfinished = (np.arange(phases) + 0.5) / phases, LEFT_CYCLES - 0.05
+    if examples[0].held:
+        return np.full(phases, unfinished)
+    if examples[0].annotation == "instant":
+        return middles
+    path = np.mean([np.interp(middles, e.phases, path_covered(e.poses, rate)) for e in examples], axis=0)
+    ends = [example.poses[-1] for example in examples if example.cycle]
+    inside = [_is_within(end, cycle) for end, cycle in zip(ends, _cycles(examples), strict=False)]
+    return path.clip(max=unfinished) if 2 * sum(inside) >= len(inside) > 0 else path
+
+
+def _is_within(pose: np.ndarray, cycle: np.ndarray) -> bool:
+    """Whether a pose is nearer to a cycle than that is wide."""
+    width = 2 * np.linalg.norm((cycle - cycle.mean(axis=0))[:, :-1], axis=(1, 2)).max()
+    return bool(np.linalg.norm((cycle - pose)[:, :-1], axis=(1, 2)).min() < width)

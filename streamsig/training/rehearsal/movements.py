@@ -1,0 +1,157 @@
+"""Examples as material for rehearsal: the stillness around them cut off, and a phase for every step."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+from scipy.spatial.distance import cdist
+
+from streamsig.pose.body import Body
+from streamsig.pose.recording import Recording
+from streamsig.pose.stretching import condition_clip
+from streamsig.training.anatomy import with_arms_down
+from streamsig.training.targets import FOLDS, HELD_PHASE, INSTANT_SECONDS, motion_phases, smoothed_places
+from streamsig.training.task import Task
+
+STILL = 0.05
+"""Body radii. An example whose joints all stay this near their mean holds a pose."""
+WOBBLE, MOST_WOBBLE = 0.12, 0.25
+"""A held pose may also stray by the first share of its distance from standing, up to the second in radii."""
+ACTIVE_SHARE = 0.12
+"""Of a take's top speed. Slower motion at either end is stillness."""
+ARRIVAL_SECONDS = 0.8
+"""A take that ends in another pose than it began in keeps this much of the stillness there."""
+CYCLE_MISFIT, CYCLE_SHARE, SHORTEST_CYCLE = 0.5, 0.1, 0.3
+"""A cycle recurs within the first share of its own size, has the second share of the take's, and lasts the
+third in seconds."""
+LONGEST_SECONDS, HELD_SECONDS = 12, 4
+MAX_STEPS = 9000
+MOST_EXAMPLES = 900
+
+
+@dataclass(frozen=True, eq=False)
+class Movement:
+    poses: np.ndarray
+    """(steps, points + 1, dims): the action alone."""
+    phases: np.ndarray
+    """(steps,) from 0 to 1."""
+    label: int
+    fold: int
+    annotation: Literal["take", "span", "instant"]
+    held: bool = False
+    """A pose that is held, rather than a motion."""
+    cycle: tuple[int, int] | None = None
+    """Steps that can be repeated to sustain it: a cycle of a wave, or all of a held pose."""
+
+    @cached_property
+    def far_point(self) -> int:
+        """The step that is furthest from the first."""
+        return int(_reach(self.poses).argmax())
+
+    @cached_property
+    def arrives(self) -> bool:
+        """Whether it is a motion that ends in another pose than it began in."""
+        return not self.held and _arrives(self.poses)
+
+
+def movements_of(task: Task, rng: np.random.Generator) -> list[Movement]:
+    """As many examples as can be rehearsed, from each label in turn."""
+    shuffled = rng.permutation(len(task.clips))
+    shuffled = shuffled[np.argsort(shuffled >= task.takes, kind="stable")]
+    ranks = np.zeros(len(shuffled), int)
+    for label in range(len(task.labels)):
+        mine = task.targets[shuffled] == label
+        ranks[mine] = np.arange(mine.sum())
+    most = max(round(MOST_EXAMPLES * task.config.rehearsal.effort), 4 * len(task.labels))
+    chosen, upright = shuffled[np.argsort(ranks, kind="stable")[:most]].tolist(), standing(task.body)
+    return [movement for index in chosen for movement in _cut(task, index, upright)]
+
+
+def standing(body: Body) -> np.ndarray:
+    """(points + 1, dims): the body's typical pose, still and with its arms down."""
+    return np.vstack([with_arms_down(body.layout, body.rest), np.zeros(body.dims)])
+
+
+def native_poses(body: Body, clip: Recording) -> np.ndarray:
+    """A clip's poses at its own speed."""
+    clip = clip.between(clip.times[0], clip.times[0] + MAX_STEPS / body.rate)
+    return condition_clip(body, clip, max(round(clip.duration * body.rate) + 1, 4))
+
+
+def is_held(poses: np.ndarray, upright: np.ndarray, rate: float) -> bool:
+    places = smoothed_places(poses, rate)
+    away = np.linalg.norm(poses.mean(axis=0) - upright, axis=1)[:-1].max()
+    stray = np.linalg.norm(places - places.mean(axis=0), axis=2).max()
+    return bool(stray < np.clip(WOBBLE * away, STILL, MOST_WOBBLE))
+
+
+def _cut(task: Task, index: int, upright: np.ndarray) -> list[Movement]:
+    """The action in one of the task's clips, in pieces if it is long."""
+    rate, poses = task.body.rate, native_poses(task.body, task.clips[index])
+    whole = Movement(
+        poses, np.linspace(0, 1, len(poses)), int(task.targets[index]), task.folds[index] % FOLDS, "take"
+    )
+    if index >= task.takes:
+        if task.clips[index].duration < INSTANT_SECONDS:
+            return [replace(whole, annotation="instant")]
+        whole = replace(whole, annotation="span")
+    if is_held(poses, upright, rate):
+        return [
+            replace(
+                whole, poses=part, phases=np.full(len(part), HELD_PHASE), held=True, cycle=(0, len(part) - 1)
+            )
+            for part in _pieces(poses, HELD_SECONDS * rate)
+        ]
+    if whole.annotation == "take":
+        first, stop = _active_steps(smoothed_places(poses, rate))
+        poses = poses[first : stop + _arrives(poses[first:stop]) * round(ARRIVAL_SECONDS * rate)]
+    return [
+        replace(whole, poses=part, phases=motion_phases(part, rate), cycle=_cycle(part, rate))
+        for part in _pieces(poses, LONGEST_SECONDS * rate)
+    ]
+
+
+def _pieces(poses: np.ndarray, steps: float) -> list[np.ndarray]:
+    return np.array_split(poses, int(np.ceil(len(poses) / steps)))
+
+
+def _reach(poses: np.ndarray) -> np.ndarray:
+    """(steps,): how far the joint that has gone furthest is from its first place."""
+    return np.linalg.norm((poses - poses[0])[:, :-1], axis=2).max(axis=1)
+
+
+def _arrives(poses: np.ndarray) -> bool:
+    reach = _reach(poses)
+    return bool(reach[-1] > 0.5 * reach.max())
+
+
+def _active_steps(places: np.ndarray) -> tuple[int, int]:
+    speed = np.linalg.norm(np.gradient(places, axis=0), axis=2).max(axis=1)
+    floor = min(np.quantile(speed, 0.1), 0.3 * speed.max())
+    top = max(np.quantile(speed, 0.95), 0.5 * speed.max())
+    moving = np.flatnonzero(speed >= floor + ACTIVE_SHARE * (top - floor))
+    return max(moving[0] - 1, 0), moving[-1] + 2
+
+
+def _cycle(poses: np.ndarray, rate: float) -> tuple[int, int] | None:
+    """The first and last step of the cycle that recurs best, if one does.
+
+    Over three quarters of a period, poses a period apart must be much nearer than those half a period apart.
+    """
+    flat = uniform_filter1d(
+        poses[:, :-1].reshape(len(poses), -1), max(1, round(rate / 5)), axis=0, mode="nearest"
+    )
+    squares, least, cycle = cdist(flat, flat, "sqeuclidean"), np.inf, None
+    smallest = max(CYCLE_SHARE**2 * squares.max(), 2 * STILL**2)
+    for period in range(max(round(SHORTEST_CYCLE * rate), 2), int(len(poses) / 2.2) + 1):
+        window = np.full(steps := round(0.75 * period), 1 / steps)
+        whole, half = (np.convolve(squares.diagonal(lag), window, "valid") for lag in (period, period // 2))
+        half = np.minimum(half[: len(whole)], half[period - period // 2 :])
+        misfit = np.where(half > smallest, np.sqrt(whole / (half + 1e-9)), np.inf)
+        recurring = (misfit < CYCLE_MISFIT).sum()
+        if recurring and recurring + steps + period > len(poses) / 3 and misfit.min() < least:
+            first = int(misfit.argmin()) + steps // 2
+            least, cycle = misfit.min(), (first, first + period)
+    return cycle

@@ -1,0 +1,96 @@
+"""Finding where made-up motion happens to be a taught action, so that it is not taught as `none`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numba import njit
+
+from streamsig.training.rehearsal.movements import Movement
+
+KEYS = 8
+TEMPOS = np.array([0.7, 1.0, 1.4])
+SIMILAR = 0.35
+"""Motion is similar to a movement if it differs by less than this share of how far the movement goes."""
+IDLE_SHARE = 0.7
+"""A similar stretch with less idle motion in it is a performance."""
+
+
+class Similarity:
+    """A stretch of motion is similar to a movement if it passes near the movement's key poses on time.
+
+    The distance is that of the most different joint, as a root mean square over the key poses.
+    """
+
+    def __init__(self, movements: Sequence[Movement], upright: np.ndarray) -> None:
+        self._held = np.array([movement.held for movement in movements])
+        rows = np.array([_key_steps(movement) for movement in movements])
+        keys = np.array([movement.poses[steps, :-1] for movement, steps in zip(movements, rows, strict=True)])
+        self._keys = keys.astype(np.float32)
+        self._offsets = (rows[:, None] * TEMPOS[:, None]).round().astype(int)
+        reach = np.maximum(_distance(keys, keys[:, :1]).clip(max=2), 0.5 * _distance(keys, upright[:-1]))
+        self._radii = SIMILAR * reach.clip(0.2)
+        if len(keys) > 1:  # where examples differ widely, as those of many people do, so may new ones
+            nearest = np.array([np.partition(_distance(keys, mine), 1)[1] for mine in keys])
+            self._radii = np.clip(1.3 * nearest, self._radii, 1.6 * self._radii)
+
+    def steps_like(self, poses: np.ndarray, idle: np.ndarray) -> np.ndarray:
+        """(2, steps) bool: which steps lie in idle stretches that are like a motion, and like a held pose."""
+        movements, firsts, lengths = self.matches(poses)
+        idle_before = np.concatenate([[0], np.cumsum(idle)])
+        mostly_idle = idle_before[firsts + lengths] - idle_before[firsts] > IDLE_SHARE * lengths
+        edges, kinds = np.zeros((2, len(poses) + 1), int), self._held[movements].astype(int)
+        np.add.at(edges, (kinds, firsts), mostly_idle.astype(int))
+        np.subtract.at(
+            edges, (kinds, (firsts + lengths * 6 // 5).clip(max=len(poses))), mostly_idle.astype(int)
+        )
+        return edges.cumsum(axis=1)[:, :-1] > 0
+
+    def is_any(self, poses: np.ndarray) -> bool:
+        """Whether a motion, between stillness, is similar to any movement."""
+        still = len(poses) // 3
+        return len(self.matches(poses[np.pad(np.arange(len(poses)), still, "edge")])[0]) > 0
+
+    def matches(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each similar stretch: the movement's index, the first step and the length."""
+        joints = np.ascontiguousarray(poses[:, :-1].transpose(1, 2, 0), np.float32)
+        lengths = _match_lengths(joints, self._keys, self._offsets, self._radii**2 * KEYS)
+        movements, firsts = np.nonzero(lengths)
+        return movements, firsts, lengths[movements, firsts]
+
+
+def _key_steps(movement: Movement) -> np.ndarray:
+    if movement.held:
+        return np.arange(KEYS).clip(max=len(movement.poses) - 1)
+    return np.searchsorted(movement.phases, np.linspace(0, 0.999, KEYS))
+
+
+def _distance(keys: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Of (n, `KEYS`, points, dims) from poses that broadcast to them."""
+    return np.sqrt(((keys - other) ** 2).sum(axis=3).mean(axis=1).max(axis=1))
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _match_lengths(
+    joints: np.ndarray, keys: np.ndarray, offsets: np.ndarray, limits: np.ndarray
+) -> np.ndarray:
+    """(movements, steps): the length of a similar stretch that begins there, or 0. `joints` has time last."""
+    points, dims, steps = joints.shape
+    lengths = np.zeros((len(keys), steps), np.int32)
+    worst, squares = np.empty(steps, np.float32), np.empty(steps, np.float32)
+    for movement in range(len(keys)):
+        for offset in offsets[movement]:
+            count = max(steps - offset[-1], 0)
+            worst[:] = 0
+            for joint in range(points):
+                squares[:] = 0
+                for key in range(len(offset)):
+                    for axis in range(dims):
+                        path, place = joints[joint, axis, offset[key] :], keys[movement, key, joint, axis]
+                        for step in range(count):
+                            squares[step] += (path[step] - place) * (path[step] - place)
+                for step in range(count):
+                    worst[step] = max(worst[step], squares[step])
+            for step in range(count):
+                if worst[step] < limits[movement]:
+                    lengths[movement, step] = offset[-1] + 1
+    return lengths

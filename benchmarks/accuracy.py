@@ -1,8 +1,8 @@
-"""The default model's accuracy on every data set: `python -m benchmarks.accuracy [ROW...]`."""
+"""The default model's accuracy on labelled streams and clips: `python -m benchmarks.accuracy [ROW...]`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import click
 import numpy as np
@@ -13,6 +13,7 @@ from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config
 from streamsig.training.evaluation.evaluate import Evaluation, cross_validate, score_fold, train_fold
 from streamsig.training.evaluation.protocols import get_protocol
+from streamsig.training.task import RunOptions
 
 Line = tuple[str, ...]
 HEADER = ("Measure", "Floor", "Goal", "Measured", "MiniRocket", "Calibration error")
@@ -54,10 +55,9 @@ DAMAGE = {
 }
 
 
-@cache
-def evaluated(name: str, protocol: str, config: Config) -> Evaluation:
+def evaluated(name: str, protocol: str, config: Config, run: RunOptions) -> Evaluation:
     data = dataset(name)
-    return cross_validate(data, get_protocol(data, protocol), config.for_people(None, data.people))
+    return cross_validate(data, get_protocol(data, protocol), config.for_people(None, data.people), run)
 
 
 def f1_line(evaluation: Evaluation, measure: str, floor: str, goal: str) -> Line:
@@ -65,9 +65,9 @@ def f1_line(evaluation: Evaluation, measure: str, floor: str, goal: str) -> Line
     return measure, floor, goal, f"{scores.f1:.3f}", "", f"{scores.calibration_error:.3f}"
 
 
-def precog(config: Config) -> Iterator[Line]:
+def precog(config: Config, run: RunOptions) -> Iterator[Line]:
     protocol = get_protocol(dataset("precog"), "streams")
-    trained = [(train_fold(fold, config), fold) for fold in protocol.folds(dataset("precog"))]
+    trained = [(train_fold(fold, config, run), fold) for fold in protocol.folds(dataset("precog"))]
 
     def under(damage: Callable[[Recording, np.random.Generator], Recording]) -> Evaluation:
         rng = np.random.default_rng(0)
@@ -77,23 +77,22 @@ def precog(config: Config) -> Iterator[Line]:
         return Evaluation([score_fold(model, fold, protocol.rule) for model, fold in damaged])
 
     whole = under(lambda stream, rng: stream)
-    yield f1_line(whole, "PRECOG: event F1 at IoU 0.5", "0.87", "0.95")
+    yield f1_line(whole, "PRECOG: event F1 at IoU 0.5", "0.88", "0.95")
     yield "PRECOG: median delay, s", "0.30", "0.20", f"{whole.event_scores().median_delay:.3f}", "", ""
     for name, damage in DAMAGE.items():
         lost = whole.event_scores().f1 - under(damage).event_scores().f1
         yield f"PRECOG: F1 lost {name}", "0.05", "0.01", f"{lost:.3f}", "", ""
 
 
-def streams(name: str, protocol: str, measure: str, floor: str, goal: str, config: Config) -> Iterator[Line]:
-    evaluation = evaluated(name, protocol, config)
-    yield f1_line(evaluation, measure, floor, goal)
-    if (share := evaluation.untaught_share()) is not None:
-        yield "Untaught gestures that raise an event, %", "25", "5", f"{100 * share:.1f}", "", ""
+def streams(
+    name: str, protocol: str, measure: str, floor: str, goal: str, config: Config, run: RunOptions
+) -> Iterator[Line]:
+    yield f1_line(evaluated(name, protocol, config, run), measure, floor, goal)
 
 
-def clips(name: str, config: Config) -> Iterator[Line]:
+def clips(name: str, config: Config, run: RunOptions) -> Iterator[Line]:
     protocol, measure, floor, goal = CLIP_SETS[name]
-    evaluation = evaluated(name, protocol, config)
+    evaluation = evaluated(name, protocol, config, run)
     scores, peer = evaluation.clip_scores(), minirocket_accuracy(evaluation, dataset(name).people)
     yield (
         measure,
@@ -120,22 +119,22 @@ def minirocket_accuracy(evaluation: Evaluation, people: int) -> float:
     return float(np.mean(accuracies))
 
 
-def families(config: Config, names: list[str]) -> Iterator[Line]:
+def families(config: Config, run: RunOptions, names: list[str]) -> Iterator[Line]:
     configs = [config.changed(fused={"families": chosen}) for chosen in FAMILIES.values()]
     for name in names:
         protocol, measure, *_ = CLIP_SETS[name]
-        yield measure, *(f"{100 * evaluated(name, protocol, c).clip_scores().accuracy:.1f}" for c in configs)
+        yield (
+            measure,
+            *(f"{100 * evaluated(name, protocol, c, run).clip_scores().accuracy:.1f}" for c in configs),
+        )
 
 
-ROWS: dict[str, Callable[[Config], Iterator[Line]]] = {
+ROWS: dict[str, Callable[[Config, RunOptions], Iterator[Line]]] = {
     "precog": precog,
-    "msrc12": partial(streams, "msrc12", "streams", "MSRC-12: F1 within 333 ms", "0.72", "0.85"),
+    "msrc12": partial(streams, "msrc12", "streams", "MSRC-12: F1 within 333 ms", "0.73", "0.85"),
     "utkinect-streams": partial(
-        streams, "utkinect", "streams", "UTKinect streams: event F1 at IoU 0.25", "0.72", "0.90"
+        streams, "utkinect", "streams", "UTKinect streams: event F1 at IoU 0.25", "0.78", "0.90"
     ),
-    "teaching": partial(streams, "msrc12", "teaching", "Teaching from three takes: F1", "0.93", "0.98"),
-    "teaching-one": partial(streams, "msrc12", "teaching-one", "Teaching from one take: F1", "", "0.90"),
-    "untaught": partial(streams, "msrc12", "untaught", "Teaching six of twelve gestures: F1", "0.93", "0.98"),
     **{name: partial(clips, name) for name in CLIP_SETS},
 }
 
@@ -143,13 +142,14 @@ ROWS: dict[str, Callable[[Config], Iterator[Line]]] = {
 @click.command(help="Measure these rows, or all. `families` shows what each family of features adds.")
 @click.argument("names", nargs=-1, type=click.Choice([*ROWS, "families"]))
 @click.option("--config", "config_name", default="default", metavar="NAME_OR_FILE", show_default=True)
-def main(names: tuple[str, ...], config_name: str) -> None:
+@click.option("--seed", default=0, show_default=True)
+def main(names: tuple[str, ...], config_name: str, seed: int) -> None:
     config, names = load_config(config_name), names or (*ROWS, "families")
     if rows := [ROWS[name] for name in names if name in ROWS]:
-        print_table(HEADER, (line for row in rows for line in row(config)))
+        print_table(HEADER, (line for row in rows for line in row(config, RunOptions(seed))))
     if "families" in names:
         clip_sets = [name for name in names if name in CLIP_SETS] or list(CLIP_SETS)
-        print_table(("Clips: accuracy, %", *FAMILIES), families(config, clip_sets))
+        print_table(("Clips: accuracy, %", *FAMILIES), families(config, RunOptions(seed), clip_sets))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,9 @@ def _arrays(name: str) -> tuple[dict[str, np.ndarray], list[slice]]:
     return arrays, [slice(*pair) for pair in pairwise(arrays["offsets"])]
 
 
-def _recording(data: dict[str, np.ndarray], index: int, points: np.ndarray, times: np.ndarray, **fields):
+def _recording(
+    data: dict[str, np.ndarray], index: int, points: np.ndarray, times: np.ndarray, **fields
+) -> Recording:
     layout = MEDIAPIPE if points.shape[1] == len(MEDIAPIPE) else KINECT
     return Recording(str(data["names"][index]), layout, times, points[:, None].astype(np.float32), **fields)
 

@@ -3,15 +3,19 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import streamsig
-from benchmarks import starter
+from benchmarks import starter, taught_counts, webcam
+from benchmarks.recordings import talking
 from streamsig.capture.performer import Cue, perform
 from streamsig.training.config import Config
 from streamsig.training.datasets import load_dataset
 from streamsig.training.evaluation.evaluate import cross_validate
+from streamsig.training.evaluation.metrics import event_scores
 from streamsig.training.evaluation.protocols import get_protocol
+from streamsig.training.train import train
 from tests.commands import run
 from tests.streams import labels
 
@@ -40,6 +44,32 @@ def test_three_takes_teach_twelve_gestures(data):
     dataset = load_dataset(data / "msrc12")
     one_person = replace(dataset, recordings=tuple(r for r in dataset.recordings if r.subject == "1"))
     assert evaluated(one_person, "teaching").event_scores().f1 >= 0.88
+
+
+def test_three_takes_teach_at_a_webcam_and_talking_raises_next_to_nothing(data):
+    trained = [(train(fold.train, Config()), fold) for fold in webcam.folds()]
+    assert {model.variants[0].body.dims for model, _ in trained} == {2}
+    scores = event_scores([outcome for model, fold in trained for outcome in webcam.outcomes(model, fold)])
+    assert scores.f1 >= 0.91
+    assert scores.median_delay <= 0
+    assert np.mean([webcam.events_a_minute(model, talking()) for model, _ in trained]) <= 0.08
+
+
+def test_untaught_gestures_seldom_fire_whichever_half_is_taught(data):
+    dataset = load_dataset(data / "msrc12")
+    two_people = replace(dataset, recordings=tuple(r for r in dataset.recordings if r.subject in ("3", "5")))
+    evaluation = evaluated(two_people, "untaught")
+    assert evaluation.event_scores().f1 >= 0.93
+    assert evaluation.untaught_share() <= 0.15
+
+
+def test_one_take_of_an_exercise_counts_it_at_any_tempo(data):
+    means = {
+        kind: np.mean(values)
+        for kind, values in taught_counts.measures(taught_counts.taught("5"), "5").items()
+    }
+    assert min(means[kind] for kind in (*taught_counts.SPEEDS, "with holds")) >= 0.8
+    assert means["progress: mean error"] <= 0.12
 
 
 def test_other_people_s_gestures_are_announced_at_their_instants(data):

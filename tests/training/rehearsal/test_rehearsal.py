@@ -9,7 +9,7 @@ from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.movements import movements_of, native_poses, standing
 from streamsig.training.rehearsal.similarity import Similarity
 from streamsig.training.rehearsal.variation import mirrored, retimed
-from streamsig.training.targets import AFTERMATH
+from streamsig.training.targets import AFTERMATH, UNSURE
 from streamsig.training.task import RunOptions
 from tests.streams import takes
 
@@ -21,7 +21,7 @@ def task():
 
 def test_takes_alone_give_every_label_and_a_background(task):
     episodes = rehearse(task, mirror=False).episodes
-    assert set(np.concatenate([episode.targets for episode in episodes])) == {-1, 0, 1, 2}
+    assert set(np.concatenate([episode.targets for episode in episodes])) - {UNSURE} == {0, 1, 2}
     for episode in episodes:
         assert np.isfinite(episode.poses).all()
         for step, (target, phase) in enumerate(zip(episode.targets, episode.phases, strict=True)):

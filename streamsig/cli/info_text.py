@@ -30,7 +30,13 @@ def _model(model: dict[str, Any]) -> None:
     for heading in ("trained_on", "config"):
         click.secho(f"\n{heading.replace('_', ' ').capitalize()}", bold=True)
         for key, value in model[heading].items():
-            _field(f"  {key}", _plain(value), indent=22)
+            if key == "live":
+                from streamsig.training.advice import in_words  # it brings the whole trainer with it
+
+                for index, (label, forecast) in enumerate(value.items()):
+                    _field("" if index else "  live", f"{label}: {in_words(forecast)}", indent=22)
+            else:
+                _field(f"  {key}", _plain(value), indent=22)
 
 
 def _recording(recording: dict[str, Any]) -> None:

@@ -12,7 +12,7 @@ def advice(model: Model) -> list[str]:
     facts = model.trained_on
     live: dict[str, Forecast] = facts["live"]
     lines = ["Live, going by varied performances of held-out examples and by restless everyday motion:"]
-    lines += [f"  {label}: {_in_words(forecast)}" for label, forecast in live.items()]
+    lines += [f"  {label}: {in_words(forecast)}" for label, forecast in live.items()]
     remedies = {
         "Record more takes of {}, or make the gestures differ more.": [
             label
@@ -40,7 +40,7 @@ def advice(model: Model) -> list[str]:
     return lines
 
 
-def _in_words(forecast: Forecast) -> str:
+def in_words(forecast: Forecast) -> str:
     found, false = forecast["found"], forecast["false_per_hour"]
     parts = ["no example to hold out" if found is None else f"found {whole_percent(found)}"]
     parts += [f"taken for {other} {share:.0%}" for other, share in forecast["confused_with"].items()][:3]

@@ -8,11 +8,11 @@ import click
 import numpy as np
 
 from benchmarks.tables import dataset, print_table
+from streamsig.evaluation.evaluate import Evaluation, cross_validate, score_fold, train_fold
+from streamsig.evaluation.protocols import get_protocol
 from streamsig.pose.body import cast
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config
-from streamsig.training.evaluation.evaluate import Evaluation, cross_validate, score_fold, train_fold
-from streamsig.training.evaluation.protocols import get_protocol
 from streamsig.training.task import RunOptions
 
 Line = tuple[str, ...]

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from benchmarks.tables import Row, dataset
+from streamsig.evaluation.evaluate import Evaluation, cross_validate
+from streamsig.evaluation.protocols import get_protocol
 from streamsig.training.config import Config, load_config
-from streamsig.training.evaluation.evaluate import Evaluation, cross_validate
-from streamsig.training.evaluation.protocols import get_protocol
 from streamsig.training.matching import Overlap
 
 CONFIGS = ("glds-single", "glds")

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from benchmarks.tables import Row, dataset, print_table
+from streamsig.evaluation.evaluate import cross_validate
+from streamsig.evaluation.protocols import get_protocol
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config
-from streamsig.training.evaluation.evaluate import cross_validate
-from streamsig.training.evaluation.protocols import get_protocol
 from streamsig.training.matching import Overlap
 from streamsig.training.train import train_clips
 

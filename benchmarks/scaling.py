@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks.tables import print_table
 from streamsig.capture.performer import take
+from streamsig.evaluation.outcomes import classify
 from streamsig.pose.recording import Recording
 from streamsig.training.config import load_config
-from streamsig.training.evaluation.outcomes import classify
 from streamsig.training.train import train
 from streamsig.training.workers import cluster
 

@@ -10,9 +10,10 @@ import pysiglib
 
 from benchmarks.tables import print_table
 from benchmarks.timing import side_by_side
-from streamsig.recognition.psf.extraction import Motion, extract
-from streamsig.recognition.psf.linear import Classifier
-from streamsig.recognition.psf.stream import Scorer, StreamReadout
+from streamsig.methods.psf.extraction import Motion, extract
+from streamsig.methods.psf.fitting.budget import choose_features
+from streamsig.methods.psf.linear import Classifier
+from streamsig.methods.psf.stream import Scorer, StreamReadout
 from streamsig.signature.backends import get_backend
 from streamsig.signature.chen import term_count
 from streamsig.signature.intervals import dyadic_intervals
@@ -20,7 +21,6 @@ from streamsig.signature.lanes import aligned_zeros
 from streamsig.signature.rings import DEPTH, Rings
 from streamsig.signature.sliding import SlidingSignature
 from streamsig.training.config import load_config
-from streamsig.training.psf.budget import choose_features
 
 CASES = [(760, 3, 2), (20, 4, 3), (7000, 3, 2), (20, 4, 5)]
 """Paths, their dimension, and the level."""

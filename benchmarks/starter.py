@@ -10,10 +10,10 @@ from benchmarks.tables import data_folder, print_table
 from streamsig.capture.files import read_recording
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.performer import DEMO_ACTIONS, perform
+from streamsig.evaluation.outcomes import classify, replay
 from streamsig.pose.recording import Recording
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
-from streamsig.training.evaluation.outcomes import classify, replay
 from streamsig.training.matching import Detection, Overlap
 
 KTH = {"boxing": "punch", "handclapping": "clap", "handwaving": "wave"}

@@ -10,13 +10,13 @@ import click
 from benchmarks import webcam
 from benchmarks.recordings import talking
 from benchmarks.tables import dataset, print_table
+from streamsig.evaluation.evaluate import Evaluation, score_fold
+from streamsig.evaluation.folds import Fold
+from streamsig.evaluation.metrics import event_scores
+from streamsig.evaluation.outcomes import StreamOutcome
+from streamsig.evaluation.protocols import get_protocol
 from streamsig.recognition.model import Model
 from streamsig.training.config import Config, load_config
-from streamsig.training.evaluation.evaluate import Evaluation, score_fold
-from streamsig.training.evaluation.folds import Fold
-from streamsig.training.evaluation.metrics import event_scores
-from streamsig.training.evaluation.outcomes import StreamOutcome
-from streamsig.training.evaluation.protocols import get_protocol
 from streamsig.training.task import RunOptions
 from streamsig.training.train import train
 

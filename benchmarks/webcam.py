@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from benchmarks.recordings import slides
+from streamsig.evaluation.folds import Fold
+from streamsig.evaluation.outcomes import StreamOutcome, replay
 from streamsig.pose.recording import Recording, Span
 from streamsig.recognition.model import Model
-from streamsig.training.evaluation.folds import Fold
-from streamsig.training.evaluation.outcomes import StreamOutcome, replay
 from streamsig.training.matching import During, match
 
 RULE = During(1.0)

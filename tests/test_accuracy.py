@@ -10,11 +10,11 @@ import streamsig
 from benchmarks import starter, taught_counts, webcam
 from benchmarks.recordings import talking
 from streamsig.capture.performer import Cue, perform
+from streamsig.evaluation.evaluate import cross_validate
+from streamsig.evaluation.metrics import event_scores
+from streamsig.evaluation.protocols import get_protocol
 from streamsig.training.config import Config
 from streamsig.training.datasets import load_dataset
-from streamsig.training.evaluation.evaluate import cross_validate
-from streamsig.training.evaluation.metrics import event_scores
-from streamsig.training.evaluation.protocols import get_protocol
 from streamsig.training.train import train
 from tests.commands import run
 from tests.streams import labels

@@ -21,15 +21,15 @@ from streamsig.cli.options import (
 )
 from streamsig.compiling import announce_compiling
 from streamsig.errors import StreamsigError
+from streamsig.evaluation import wording
+from streamsig.evaluation.evaluate import cross_validate, score_model
+from streamsig.evaluation.folds import DEFAULT_FOLDS
+from streamsig.evaluation.protocols import examples, get_protocol, protocols_for, usual_rule
+from streamsig.evaluation.report import write_report
+from streamsig.evaluation.summary import Summary, summarize
 from streamsig.recognition.model_file import load
 from streamsig.training.config import load_config
 from streamsig.training.datasets import Dataset, config_for, load_dataset
-from streamsig.training.evaluation import wording
-from streamsig.training.evaluation.evaluate import cross_validate, score_model
-from streamsig.training.evaluation.folds import DEFAULT_FOLDS
-from streamsig.training.evaluation.protocols import examples, get_protocol, protocols_for, usual_rule
-from streamsig.training.evaluation.report import write_report
-from streamsig.training.evaluation.summary import Summary, summarize
 from streamsig.training.matching import Instant, Overlap, Rule
 from streamsig.training.task import RunOptions
 from streamsig.training.workers import cluster

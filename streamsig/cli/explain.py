@@ -8,8 +8,8 @@ import click
 from streamsig.capture.names import printable
 from streamsig.cli.options import PATH, json_option, print_json
 from streamsig.errors import StreamsigError, suggestion
+from streamsig.evaluation.explain.ranking import Explanation, explain, point_names
 from streamsig.recognition.model_file import load
-from streamsig.training.explain.ranking import Explanation, explain, point_names
 
 
 @click.command("explain")
@@ -32,7 +32,7 @@ def command(
     explanations = [one for one in explain(model, top) if not labels or one.label in labels]
     body = model.variants[0].body
     if output:
-        from streamsig.training.explain.picture import draw_explanations
+        from streamsig.evaluation.explain.picture import draw_explanations
 
         draw_explanations(explanations, body, output)
     for explanation in explanations:

@@ -1,7 +1,7 @@
 """What every source yields: the people seen at one moment."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -12,6 +12,8 @@ NONE = "none"
 MAX_PEOPLE = 256
 MIN_CONFIDENCE = 0.3
 MAX_COORDINATE = 1e12
+Track = Literal["body", "hands", "body+hands"]
+"""What to find in a picture."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

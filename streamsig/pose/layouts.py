@@ -115,6 +115,8 @@ _JOINTS = {
     ),
     "hand21": f"wrist {' '.join(_FINGERS)}",
 }
+_JOINTS["hands42"] = _by_side(_JOINTS["hand21"])
+_JOINTS["mediapipe73"] = f"{_JOINTS['mediapipe33']} {_by_side(' '.join(_FINGERS))}"
 LAYOUTS = {name: Layout(name, tuple(joints.split())) for name, joints in _JOINTS.items()}
 
 _LIMB_CHAINS = [

@@ -8,9 +8,9 @@ import numpy as np
 from numba import njit
 
 from streamsig.arrays import require, require_array, require_indices
+from streamsig.methods.fused import stream
 from streamsig.pose.body import Body
 from streamsig.recognition.decoder import Change, odds_factor
-from streamsig.recognition.fused import stream
 
 IDLE = -1
 PATIENCE, MOST_RELEASES = 0.1, 4

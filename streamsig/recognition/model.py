@@ -9,7 +9,7 @@ import numpy as np
 from streamsig.arrays import require, require_array
 from streamsig.errors import StreamsigError
 from streamsig.pose.body import Body
-from streamsig.pose.frame import NONE
+from streamsig.pose.frame import NONE, Track
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording
 from streamsig.recognition.decoder import DecoderSettings
@@ -57,6 +57,11 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
     def people(self) -> int:
         """How many take part in an action."""
         return self.variants[0].body.people
+
+    @property
+    def track(self) -> Track:
+        """What it needs of a picture."""
+        return "body"
 
     def variant_for(self, layout: Layout, dims: int) -> Variant[Clip, Stream, Decoding]:
         for variant in self.variants:

@@ -94,7 +94,7 @@ def _decode(archive: zipfile.ZipFile, document: bytes, header: _Header) -> Model
         raise ValueError("unknown format or method")
     if sum(entry.file_size for entry in archive.infolist()) > MAX_BYTES:
         raise ValueError(f"it unpacks to more than {MAX_BYTES >> 30} GiB")
-    method = import_module(f"streamsig.recognition.{header.method}")
+    method = import_module(f"streamsig.methods.{header.method}")
     arrays: dict[str, np.ndarray] = {}
 
     def fetch(_: type, name: str) -> np.ndarray:

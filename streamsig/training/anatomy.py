@@ -23,7 +23,12 @@ CORE_JOINTS = ("head", *(f"{side}_{joint}" for joint in _LIMBS for side in ("lef
 """What every built-in body layout has or can derive, so that a model made on one runs on all."""
 _ARM_SHARES = (0.7, 0.65, 0.2)
 _HANDS = ("left_hand", "right_hand")
-_BODY_JOINTS = {joint for name, layout in LAYOUTS.items() if name != "hand21" for joint in layout.joints}
+_BODY_JOINTS = {
+    joint
+    for name, layout in LAYOUTS.items()
+    if "pinky_tip" not in "".join(layout.joints)
+    for joint in layout.joints
+}
 _TORSO = ("left_shoulder", "right_shoulder", "left_hip", "right_hip")
 MIN_SHARE_IN_VIEW = 0.4
 OFTEN_HIDDEN = 0.02

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from streamsig.errors import StreamsigError, suggestion
-from streamsig.training.fused.settings import Settings as FusedSettings
-from streamsig.training.glds.settings import Settings as GldsSettings
-from streamsig.training.psf.settings import Settings as PsfSettings
+from streamsig.methods.fused.fitting.settings import Settings as FusedSettings
+from streamsig.methods.glds.fitting.settings import Settings as GldsSettings
+from streamsig.methods.psf.fitting.settings import Settings as PsfSettings
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the configs inside the package; a checkout has them beside it.

@@ -17,13 +17,13 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from streamsig.errors import StreamsigError
+from streamsig.methods.glds.fitting import transformer as glds
+from streamsig.methods.psf.fitting import transformer as psf
 from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import get_layout
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config
-from streamsig.training.glds import transformer as glds
 from streamsig.training.preparation import prepare
-from streamsig.training.psf import transformer as psf
 from streamsig.training.task import RunOptions, Task
 from streamsig.training.train import train, train_clips
 

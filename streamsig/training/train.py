@@ -60,7 +60,7 @@ def train(recordings: Sequence[Recording], config: Config, run: RunOptions | Non
 
 
 def _method(config: Config) -> ModuleType:
-    return import_module(f"streamsig.training.{config.method}.fit")
+    return import_module(f"streamsig.methods.{config.method}.fitting.fit")
 
 
 def _joint_weights(task: Task, mirror: bool) -> np.ndarray:

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from streamsig.capture.performer import take
+from streamsig.evaluation.explain.ranking import explain
 from streamsig.recognition.model_file import save
 from streamsig.training.config import load_config
-from streamsig.training.explain.ranking import explain
 from streamsig.training.train import train, train_clips
 from tests.commands import run
 

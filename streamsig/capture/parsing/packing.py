@@ -27,7 +27,7 @@ HOLISTIC = get_layout(
 )
 """MediaPipe's body with the fingers of both hands."""
 # The two orders of 15 joints belong to one data set each, and proportions hardly tell them from others.
-GUESSABLE = tuple(layout for layout in LAYOUTS.values() if len(layout) != 15)
+GUESSABLE = tuple(layout for layout in LAYOUTS.values() if len(layout) not in (15, 42, 73))
 # Longer lists of points that begin with a known layout: MediaPipe with its face, Halpe and COCO-WholeBody.
 _BEGINS_WITH = {501: _BODY, 75: _BODY, 543: _BODY, 26: _COCO, 133: _COCO, 136: _COCO}
 # Rows in which other values follow the points of a layout, which have 4 values each.

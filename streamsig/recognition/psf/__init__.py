@@ -1,6 +1,0 @@
-"""The method of Yang, Lyons, Ni, Schmid and Jin: path signature features and a linear read-out."""
-
-from streamsig.recognition.psf.clip import ClipReadout
-from streamsig.recognition.psf.stream import StreamReadout
-
-__all__ = ["ClipReadout", "StreamReadout"]

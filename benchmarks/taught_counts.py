@@ -13,7 +13,6 @@ from streamsig.pose.recording import Recording
 from streamsig.recognition.model import Model
 from streamsig.recognition.recognizer import Recognizer
 from streamsig.training.config import Config
-from streamsig.training.task import RunOptions
 from streamsig.training.train import train
 
 FPS, HOLD_SECONDS = 30, 2
@@ -22,7 +21,7 @@ TUNED_ON = ("1", "5", "7")
 
 
 def taught(person: str, seed: int = 0) -> Model:
-    return train([stream.clips()[1] for stream in _recordings(person, "correct")], Config(), RunOptions(seed))
+    return train([stream.clips()[1] for stream in _recordings(person, "correct")], Config(), seed)
 
 
 def measures(model: Model, person: str) -> dict[str, list[float]]:

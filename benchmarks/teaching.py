@@ -17,7 +17,6 @@ from streamsig.evaluation.outcomes import StreamOutcome
 from streamsig.evaluation.protocols import get_protocol
 from streamsig.recognition.model import Model
 from streamsig.training.config import Config, load_config
-from streamsig.training.task import RunOptions
 from streamsig.training.train import train
 
 HEADER = (
@@ -76,7 +75,7 @@ PROTOCOLS = {
 
 def rows(name: str, config: Config, seed: int, sensitivities: Sequence[float]) -> Iterator[Sequence[str]]:
     folds, parts = PROTOCOLS[name]
-    trained = [(train(fold.train, config, RunOptions(seed)), fold) for fold in folds()]
+    trained = [(train(fold.train, config, seed), fold) for fold in folds()]
     for sensitivity in sensitivities:
         for part, outcomes, others in parts(trained, sensitivity):
             scores = event_scores(outcomes)

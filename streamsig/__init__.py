@@ -22,10 +22,12 @@ _HOMES = {
     "StreamsigError": "errors",
     "count": "counting.offline",
     "load": "recognition.model_file",
+    "load_dataset": "training.datasets",
     "open_source": "capture.sources",
     "recognize": "live.recognize",
     "subscribe": "live.subscriber",
     "subscribe_async": "live.subscriber",
+    "train": "training.train",
 }
 __all__ = list(_HOMES)
 

@@ -13,7 +13,7 @@ from streamsig.capture.vision.landmarks import to_frame
 from streamsig.capture.vision.pose_model import find_pose_model
 from streamsig.capture.vision.video_file import Picture, VideoFile
 from streamsig.pose.frame import Frame
-from streamsig.progress import progress
+from streamsig.progress import displayed
 
 log = logging.getLogger("streamsig")
 
@@ -35,7 +35,7 @@ def read_landmarks(path: Path, options: ReadOptions) -> Iterator[Sighting]:
     if cache.is_filled():
         return cache.read()
     video = VideoFile(path, options)
-    pictures = progress(video, f"Finding poses in {path.name!r}", video.frames)
+    pictures = displayed(video, f"Finding poses in {path.name!r}", video.frames)
     return cache.filling(_detect(pictures, pose_model, options.people))
 
 

@@ -29,7 +29,7 @@ from streamsig.errors import StreamsigError
 from streamsig.live.printing import describe
 from streamsig.pose.frame import Frame
 from streamsig.pose.recording import Span
-from streamsig.progress import progress
+from streamsig.progress import displayed
 from streamsig.recognition.messages import Event, State
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
@@ -77,7 +77,7 @@ def command(
         ended: list[Span] = []
         sizes: set[int] = set()
         with announce_compiling():
-            frames = progress(read_frames(file, looking_for(options, model.people)), f"Frames of {file}")
+            frames = displayed(read_frames(file, looking_for(options, model.people)), f"Frames of {file}")
             for message in _messages(model, _counting_people(frames, sizes), file, sensitivity, states):
                 if as_json:
                     print_json(message.message() | {"file": file})

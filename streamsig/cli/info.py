@@ -16,6 +16,7 @@ from streamsig.cli.info_text import print_description
 from streamsig.cli.options import PATH, json_option, print_json, read_options
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
+from streamsig.progress import display
 from streamsig.recognition.model_file import STARTER, load, stored_format
 from streamsig.training.datasets.health import describe_dataset, describe_recording
 from streamsig.training.datasets.loading import nothing_usable, report_skipped, survey_dataset
@@ -76,8 +77,8 @@ def _describe_model(path: Path) -> dict[str, Any]:
 
 def _describe_poses(path: Path, options: ReadOptions) -> tuple[dict[str, Any], Sequence[Recording]]:
     is_file = not path.is_dir() or recognize_format(path) is not None
-    with _warnings() as warnings:
-        dataset = survey_dataset(path, options)
+    with _warnings() as warnings, display() as progress:
+        dataset = survey_dataset(path, options, progress=progress)
     if is_file and len(dataset.recordings) + len(dataset.skipped) == 1 and dataset.recordings:
         heading: dict[str, Any] = {
             "kind": "recording",

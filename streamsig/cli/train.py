@@ -11,11 +11,11 @@ from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_model_output
 from streamsig.cli.options import PATH, json_option, looking_for, print_json, read_options, training_options
 from streamsig.compiling import announce_compiling, quick_kernel_loading
-from streamsig.recognition.model_file import save
+from streamsig.progress import display
 from streamsig.training.advice import advice
 from streamsig.training.config import load_config
-from streamsig.training.datasets import config_for, load_dataset
-from streamsig.training.task import RunOptions
+from streamsig.training.datasets import load_dataset
+from streamsig.training.task import Backend
 from streamsig.training.train import train
 from streamsig.training.workers import cluster
 
@@ -37,7 +37,7 @@ def command(
     people: int | None,
     seed: int,
     device: str,
-    backend: str,
+    backend: Backend,
     scheduler: str | None,
     options: ReadOptions,
     as_json: bool,
@@ -47,11 +47,14 @@ def command(
     check_model_output(output)
     config = load_config(config_name or "default")
     with announce_compiling(), quick_kernel_loading(), cluster(scheduler):
-        datasets = [load_dataset(path, looking_for(options, people or config.body.people)) for path in paths]
-        config = config_for(datasets, config, people)
-        recordings = [recording for dataset in datasets for recording in dataset.recordings]
-        model = train(recordings, config, RunOptions(seed, device, backend))  # type: ignore[arg-type]
-    save(model, output)
+        options = looking_for(options, people or config.body.people)
+        with display() as progress:
+            datasets = [load_dataset(path, options, progress=progress) for path in paths]
+        with display() as progress:
+            model = train(
+                datasets, config, seed, people=people, progress=progress, device=device, backend=backend
+            )
+    model.save(output)
 
     if as_json:
         print_json({"model": str(output), "labels": model.labels, **model.trained_on})

@@ -14,7 +14,7 @@ from streamsig.counting.taught import taught_sets
 from streamsig.counting.untaught import untaught_sets
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
-from streamsig.progress import progress
+from streamsig.progress import displayed
 from streamsig.recognition.messages import Event, State
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
@@ -61,7 +61,7 @@ def read_people(path: FileName, options: ReadOptions) -> Recording | None:
 
 def _messages(recording: Recording, model: Model, sensitivity: float) -> Iterator[Event | State]:
     recognizer = Recognizer(model, stream=recording.name, sensitivity=sensitivity)
-    for frame in progress(recording.frames(), f"Frames of {recording.name}", len(recording.times)):
+    for frame in displayed(recording.frames(), f"Frames of {recording.name}", len(recording.times)):
         try:
             events = recognizer.push_frame(frame)
         except StreamsigError as error:

@@ -1,6 +1,6 @@
 """Scoring a model, or a config under a protocol."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
@@ -26,7 +26,7 @@ from streamsig.evaluation.protocols import Protocol, examples
 from streamsig.evaluation.twins import find_twins
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
-from streamsig.progress import progress
+from streamsig.progress import displayed
 from streamsig.recognition.model import Model
 from streamsig.training.config import Config
 from streamsig.training.datasets.dataset import Dataset
@@ -120,16 +120,18 @@ def cross_validate(
                 protocol.rule,
                 sensitivity,
             )
-            for fold in (progress(folds, "Folds") if len(folds) > 1 else folds)
+            for fold in (displayed(folds, "Folds") if len(folds) > 1 else folds)
         ]
     )
 
 
 def train_fold(fold: Fold, config: Config, run: RunOptions | None = None, live: bool = True) -> Classifier:
     """A whole model, or only its clip read-out."""
-    fit: Callable[..., Classifier] = train if live else train_clips
+    run = run or RunOptions()
     try:
-        return fit(fold.train, config, run)
+        if live:
+            return train(fold.train, config, run.seed, device=run.device, backend=run.backend)
+        return train_clips(fold.train, config, run)
     except StreamsigError as error:
         raise StreamsigError(f"With {fold.name} held out: {error}") from None
 
@@ -143,7 +145,7 @@ def score_fold(model: Classifier, fold: Fold, rule: Rule | None, sensitivity: fl
         if not streams:
             return []
         assert isinstance(model, Model) and rule is not None
-        return [replay(model, stream, rule, sensitivity) for stream in progress(streams, "Replaying")]
+        return [replay(model, stream, rule, sensitivity) for stream in displayed(streams, "Replaying")]
 
     return FoldOutcome(
         fold,
@@ -152,7 +154,9 @@ def score_fold(model: Classifier, fold: Fold, rule: Rule | None, sensitivity: fl
         replayed(list(filter(_is_stream, fold.test))),
         replayed(fold.untaught),
         find_twins(fold.train, fold.test),
-        [replay_take(live, take, sensitivity) for take in progress(takes, "Streaming takes")] if live else (),
+        [replay_take(live, take, sensitivity) for take in displayed(takes, "Streaming takes")]
+        if live
+        else (),
         live.trained_on.get("live", {}) if live else {},
     )
 

@@ -1,6 +1,7 @@
 """A trained model."""
 
 from collections.abc import Sequence
+from os import PathLike
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -62,6 +63,12 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
     def track(self) -> Track:
         """What it needs of a picture."""
         return "body"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write an `.ssm` file in one step: an earlier file at `path` is either replaced or left intact."""
+        from streamsig.recognition.model_file import save  # it imports this module
+
+        save(self, path)
 
     def variant_for(self, layout: Layout, dims: int) -> Variant[Clip, Stream, Decoding]:
         for variant in self.variants:

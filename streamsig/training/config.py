@@ -75,7 +75,10 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return {key: values[key] for key in ("method", "body", "rehearsal", "labels", self.method)}
 
 
-def load_config(config: str | PathLike[str] | dict[str, Any] | Config = "default") -> Config:
+ConfigSource = str | PathLike[str] | dict[str, Any] | Config
+
+
+def load_config(config: ConfigSource = "default") -> Config:
     """A built-in config by name, a TOML file, or its content as a dictionary."""
     if isinstance(config, Config):
         return config

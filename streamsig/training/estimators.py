@@ -6,7 +6,6 @@ on the joints of `layout`, at `fps` frames a second. NaN is missing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from os import PathLike
 from typing import Any, Self
 
 import msgspec
@@ -22,12 +21,11 @@ from streamsig.methods.psf.fitting import transformer as psf
 from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import get_layout
 from streamsig.pose.recording import Recording
-from streamsig.training.config import Config, load_config
+from streamsig.training.config import Config, ConfigSource, load_config
 from streamsig.training.preparation import prepare
 from streamsig.training.task import RunOptions, Task
 from streamsig.training.train import train, train_clips
 
-ConfigSource = str | PathLike[str] | dict[str, Any] | Config
 COMPACT_PSF = {
     "method": "psf",
     "psf": {
@@ -106,8 +104,11 @@ class ActionClassifier(ClassifierMixin, _ClipEstimator):
             replace(clip, label=names[target], subject=subject)
             for clip, target, subject in zip(clips, targets, people, strict=True)
         ]
-        self.model_ = (train if self.live else train_clips)(
-            takes, self._config("default"), RunOptions(self.seed)
+        config = self._config("default")
+        self.model_ = (
+            train(takes, config, self.seed)
+            if self.live
+            else train_clips(takes, config, RunOptions(self.seed))
         )
         self._columns = [names.index(label) for label in self.model_.labels]
         return self

@@ -7,15 +7,18 @@ The `fit` module of each method's package has two functions:
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
+from streamsig.progress import Progress, between, silent
 from streamsig.recognition.readout import ClipReadout, StreamReadout
 from streamsig.training.config import Config
+
+Backend = Literal["streamsig", "iisignature"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,8 @@ class RunOptions:
 
     seed: int = 0
     device: str = "cpu"
-    backend: Literal["streamsig", "iisignature"] = "streamsig"
+    backend: Backend = "streamsig"
+    progress: Progress = silent
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +58,14 @@ class Task:
     @property
     def subjects(self) -> int:
         return len({clip.subject for clip in self.clips} - {None})
+
+    def progress(self, start: float, end: float) -> Progress:
+        """For the part of the work between these shares."""
+        return between(self.run.progress, start, end)
+
+    def stage(self, start: float, end: float) -> "Task":
+        """The same task, for a function that does the part of the work between these shares."""
+        return replace(self, run=replace(self.run, progress=self.progress(start, end)))
 
     def with_mirror_images(self) -> tuple[list[Recording], np.ndarray, np.ndarray]:
         """The clips and then their mirror images, with targets and each one's index in `clips`."""

@@ -11,16 +11,18 @@ import numpy as np
 from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
 from streamsig.pose.stretching import condition_clip
+from streamsig.progress import Progress, between, silent
 from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import ClipReadout
 from streamsig.training.calibration import calibrate
-from streamsig.training.config import Config
+from streamsig.training.config import Config, ConfigSource, load_config
+from streamsig.training.datasets import Data, as_datasets, config_for
 from streamsig.training.decoding import label_settings
 from streamsig.training.forecast import forecasts
 from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal import rehearse
 from streamsig.training.rehearsal.variation import mirror_order
-from streamsig.training.task import ClipFit, RunOptions, Task
+from streamsig.training.task import Backend, ClipFit, RunOptions, Task
 
 WEIGHED_CLIPS = 30
 
@@ -43,16 +45,37 @@ def train_clips(recordings: Sequence[Recording], config: Config, run: RunOptions
     return ClipModel(task.labels, task.body, _method(config).fit_clips(task).readout)
 
 
-def train(recordings: Sequence[Recording], config: Config, run: RunOptions | None = None) -> Model:
-    """Train on trimmed takes, labelled streams, or both."""
-    task = prepare(recordings, config, run or RunOptions())
-    clip_fit = _method(config).fit_clips(task)
+def train(
+    data: Data,
+    config: ConfigSource = "default",
+    seed: int = 0,
+    *,
+    people: int | None = None,
+    progress: Progress | None = None,
+    device: str = "cpu",
+    backend: Backend = "streamsig",
+) -> Model:
+    """Train on trimmed takes, labelled streams, or both.
+
+    `data` is a path, a `Dataset`, a `Recording`, or several of them. `people` take part in each action; by
+    default the config and the data say how many. `progress(what, share)` is called now and then, with a share
+    that rises from 0 to 1, and cancels by raising. `device` and `backend` are for the method `psf`.
+    """
+    config, progress = load_config(config), progress or silent
+    datasets = as_datasets(data, people or config.body.people, between(progress, 0, 0.1))
+    config = config_for(datasets, config, people)
+    recordings = [recording for dataset in datasets for recording in dataset.recordings]
+    task = prepare(recordings, config, RunOptions(seed, device, backend, progress))
+    clip_fit = _method(config).fit_clips(task.stage(0.1, 0.25))
+    progress("Rehearsing", 0.25)
     rehearsal = rehearse(task, clip_fit.mirror)
-    stream_fit = _method(config).fit_stream(task, rehearsal.episodes)
+    stream_fit = _method(config).fit_stream(task.stage(0.4, 0.9), rehearsal.episodes)
+    progress("Calibrating", 0.9)
     weights = _joint_weights(task, clip_fit.mirror)
     settings = label_settings(task, rehearsal, stream_fit.phases, weights)
     decoder, attempts = calibrate(task, settings, rehearsal.episodes, stream_fit)
     live = forecasts(task, attempts, weights)
+    progress("Trained", 1.0)
     variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, weights)
     return Model(
         config.method, task.labels, (variant,), config.in_use(), _summary(task, clip_fit) | {"live": live}

@@ -12,7 +12,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 
 from streamsig.errors import StreamsigError
-from streamsig.progress import progress
+from streamsig.progress import Progress, reported, silent
 
 Chunk = TypeVar("Chunk")
 Result = TypeVar("Result")
@@ -25,7 +25,9 @@ def chunked(items: Any, size: int) -> list[Any]:
     return [items[first : first + size] for first in range(0, len(items), size)]
 
 
-def map_chunks(work: Callable[[Chunk], Result], chunks: Sequence[Chunk], what: str) -> Iterator[Result]:
+def map_chunks(
+    work: Callable[[Chunk], Result], chunks: Sequence[Chunk], what: str, progress: Progress = silent
+) -> Iterator[Result]:
     """The results in order. Only a few for each worker exist at a time, however slowly they are taken.
 
     Locally the workers are threads, so `work` should spend its time in NumPy or in kernels without the GIL.
@@ -35,7 +37,7 @@ def map_chunks(work: Callable[[Chunk], Result], chunks: Sequence[Chunk], what: s
         # Bound into the call, a chunk is sent again if its worker dies. As an argument it would be lost.
         calls = [joblib.delayed(partial(work, chunk))() for chunk in chunks]
         rounds = map(parallel, chunked(calls, CHUNKS_PER_WORKER * max(joblib.effective_n_jobs(-1), 1)))
-        yield from progress(chain.from_iterable(rounds), what, total=len(chunks))
+        yield from reported(chain.from_iterable(rounds), what, progress, len(chunks))
 
 
 def map_locally(work: Callable[[Chunk], Result], items: Sequence[Chunk]) -> list[Result]:

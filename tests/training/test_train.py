@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace as with_fields
 
+import streamsig
 from streamsig import StreamsigError
 from streamsig.capture.performer import Cue, perform, take
 from streamsig.pose.layouts import get_layout
@@ -192,3 +193,20 @@ def test_gestures_that_differ_only_by_side_stay_apart():
 def test_what_cannot_be_learned_from_is_explained(recordings, cause):
     with pytest.raises(StreamsigError, match=cause):
         train(recordings, Config())
+
+
+def test_progress_rises_to_one_and_the_model_saves_itself(tmp_path):
+    told = []
+    model = streamsig.train(takes(["wave"], 1), QUICK, progress=lambda what, share: told.append(share))
+    assert (told == sorted(told), told[-1]) == (True, 1)
+    model.save(tmp_path / "wave.ssm")
+    assert streamsig.load(tmp_path / "wave.ssm").labels == ("wave",)
+
+
+def test_progress_cancels_by_raising():
+    def cancel(what, share):
+        if share > 0.5:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        streamsig.train(takes(["wave"], 1), QUICK, progress=cancel)

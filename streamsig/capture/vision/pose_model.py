@@ -12,7 +12,7 @@ from streamsig.capture.vision.cache import cache_folder
 from streamsig.capture.vision.pose_model_wheel import build_from_wheel
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
-from streamsig.progress import progress
+from streamsig.progress import displayed
 
 log = logging.getLogger("streamsig")
 
@@ -72,7 +72,7 @@ def _download() -> bytes:
     model, deadline = bytearray(), time.monotonic() + DOWNLOAD_SECONDS
     with urlopen(URL, timeout=SILENCE_SECONDS) as response:
         total = -(-response.length // CHUNK) if response.length else None
-        for _ in progress(range(MAX_BYTES // CHUNK), "Pose model", total):
+        for _ in displayed(range(MAX_BYTES // CHUNK), "Pose model", total):
             goal = len(model) + CHUNK
             while len(model) < goal and (piece := response.read1(goal - len(model))):
                 model += piece

@@ -16,7 +16,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.take import Take, UnsettledError
 from streamsig.capture.writing import write_recording
 from streamsig.errors import StreamsigError
-from streamsig.progress import progress
+from streamsig.progress import displayed
 from streamsig.training.datasets.dataset import Skipped
 from streamsig.training.datasets.discovery import Source, find_sources, reason_of
 from streamsig.training.datasets.labelling import sorted_by_label
@@ -74,7 +74,7 @@ def convert(
 
     waiting, written = iter(jobs), 0
     with without_repeated_notes():
-        for source, headings in progress(found.items(), "Converting"):
+        for source, headings in displayed(found.items(), "Converting"):
             own_jobs = [next(waiting) for _ in headings]
             for job, take in zip(own_jobs, source.takes(), strict=False):
                 name = take_name(source.path, take)

@@ -3,9 +3,12 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,7 +19,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.take import UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
-from streamsig.progress import progress
+from streamsig.progress import Progress, parts, reported, silent
 from streamsig.training.config import load_label_settings
 from streamsig.training.datasets.dataset import SETTINGS_FILE, Dataset, Skipped
 from streamsig.training.datasets.discovery import Source, find_sources, reason_of
@@ -24,11 +27,23 @@ from streamsig.training.datasets.labelling import label_by_folders
 
 log = logging.getLogger("streamsig")
 NAMES_SHOWN = 8
+Datum = str | PathLike[str] | Dataset | Recording
+Data = Datum | Iterable[Datum]
 
 
-def load_dataset(path: Path | str, options: ReadOptions | None = None) -> Dataset:
-    """Read a folder, or a single file, and say what was left out."""
-    dataset = survey_dataset(Path(path), options or ReadOptions(), strict=True)
+def load_dataset(
+    path: str | PathLike[str],
+    options: ReadOptions | None = None,
+    *,
+    progress: Progress | None = None,
+    **described: Any,
+) -> Dataset:
+    """Read a folder, or a single file, and log what was left out.
+
+    `described` are fields of `ReadOptions`, such as `layout`, `fps`, `axes` and `mirror`.
+    """
+    options = replace(options or ReadOptions(), **described)
+    dataset = survey_dataset(Path(path), options, strict=True, progress=progress or silent)
     report_skipped(dataset.skipped)
     if not dataset.recordings:
         raise nothing_usable(path)
@@ -42,19 +57,33 @@ def load_dataset(path: Path | str, options: ReadOptions | None = None) -> Datase
     return dataset
 
 
-def nothing_usable(path: Path | str) -> StreamsigError:
+def as_datasets(data: Data, people: int, progress: Progress) -> list[Dataset]:
+    """Paths are loaded, looking for so many `people` in pictures. Loose recordings make one more data set."""
+    given = [data] if isinstance(data, str) or not isinstance(data, Iterable) else list(data)
+    loose = tuple(item for item in given if isinstance(item, Recording))
+    named = [item for item in given if not isinstance(item, Recording)]
+    datasets = [
+        item if isinstance(item, Dataset) else load_dataset(item, people=people, progress=part)
+        for item, part in zip(named, parts(progress, len(named)), strict=True)
+    ]
+    return [*datasets, Dataset("recordings", loose)] if loose or not datasets else datasets
+
+
+def nothing_usable(path: str | PathLike[str]) -> StreamsigError:
     return StreamsigError(
         f"{path} holds no usable recording. A data set is a folder of <label>/<take> or "
         "<subject>/<label>/<take>, of recordings with labels, or a public data set as distributed."
     )
 
 
-def survey_dataset(root: Path, options: ReadOptions, *, strict: bool = False) -> Dataset:
+def survey_dataset(
+    root: Path, options: ReadOptions, *, strict: bool = False, progress: Progress = silent
+) -> Dataset:
     """As `load_dataset`, silently. Unless `strict`, even a file that only lacks an option is skipped."""
     sources, skipped = find_sources(root, options)
     found, origins = [], []
     with without_repeated_notes():
-        for source in progress(sources, "Reading"):
+        for source in reported(sources, "Reading", progress):
             for recording, origin in _read(source, skipped, strict, alone=source.path == root):
                 found.append((source, recording))
                 origins.append(origin)

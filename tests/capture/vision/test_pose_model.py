@@ -57,7 +57,7 @@ def test_it_is_downloaded_once_with_progress(host, monkeypatch, caplog):
     caplog.set_level(logging.INFO, "streamsig")
     assert find_pose_model().read_bytes() == find_pose_model().read_bytes() == MODEL
     assert host.requests == 1
-    assert "Pose model: 3 of 4" in caplog.text
+    assert "Pose model: 75%" in caplog.text
 
 
 def test_the_option_comes_before_the_variable_and_that_before_the_cache(host, monkeypatch, tmp_path):

@@ -14,6 +14,7 @@ from streamsig.methods.fused.fitting.motifs import fit_motifs
 from streamsig.methods.fused.fitting.projection import Emphasis, fit_embedding
 from streamsig.methods.fused.fitting.ridge import Ridge
 from streamsig.methods.fused.motifs import Motifs
+from streamsig.progress import Progress
 from streamsig.training.rehearsal.variation import mirrored
 from streamsig.training.task import ClipFit, Task
 from streamsig.training.workers import chunked, map_chunks
@@ -82,7 +83,9 @@ def _views(task: Task, mirror: bool, rng: np.random.Generator) -> _Views:
     order = rng.permutation(len(clips))
     places = np.argsort(order).reshape(-1, each)
     windows, places_of_images = np.empty((len(clips), *shape), np.float32), iter(places[len(task.clips) :])
-    conditioned = chain.from_iterable(map_chunks(condition, chunked(task.clips, CHUNK), "Conditioning clips"))
+    conditioned = chain.from_iterable(
+        map_chunks(condition, chunked(task.clips, CHUNK), "Conditioning clips", task.progress(0, 0.2))
+    )
     for index, views in enumerate(conditioned):
         windows[places[index]] = views
         if twinned[index]:
@@ -97,20 +100,27 @@ def _embed(
     body, settings, first = task.body, task.config.fused, windows[:SAMPLE]
     spec = clip_features(body, settings, first)
     sample = np.empty((len(first), spec.size(body)), np.float32)
-    _fill(sample, partial(window_features, spec, body), first)
+    _fill(sample, partial(window_features, spec, body), first, task.progress(0.2, 0.4))
     embedding = fit_embedding(spec, body, sample.copy(), settings.clip_size, EMPHASIS, rng)
     motifs = fit_motifs(body, first, settings.motifs, rng) if "motifs" in settings.families else None
     points = np.empty((len(windows), embedding.size + (len(motifs.frames) if motifs else 0)), np.float32)
     points[:SAMPLE, : embedding.size] = embedding(sample)
     if motifs:
-        _fill(points[:SAMPLE, embedding.size :], partial(motifs, body), first)
+        _fill(points[:SAMPLE, embedding.size :], partial(motifs, body), first, task.progress(0.5, 0.6))
     if len(windows) > SAMPLE:
-        _fill(points[SAMPLE:], partial(embed_windows, embedding, motifs, body), windows[SAMPLE:])
+        _fill(
+            points[SAMPLE:],
+            partial(embed_windows, embedding, motifs, body),
+            windows[SAMPLE:],
+            task.progress(0.6, 0.9),
+        )
     return embedding, motifs, points
 
 
-def _fill(out: np.ndarray, work: Callable[[np.ndarray], np.ndarray], windows: np.ndarray) -> None:
-    results = map_chunks(work, chunked(windows, CHUNK), "Clip features")
+def _fill(
+    out: np.ndarray, work: Callable[[np.ndarray], np.ndarray], windows: np.ndarray, progress: Progress
+) -> None:
+    results = map_chunks(work, chunked(windows, CHUNK), "Clip features", progress)
     for rows, result in zip(chunked(out, CHUNK), results, strict=True):
         rows[:] = result
 

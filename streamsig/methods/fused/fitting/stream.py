@@ -48,7 +48,12 @@ def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
     rng, labels = np.random.default_rng(task.run.seed), len(task.labels)
     embedding = _fit_embedding(task, episodes, rng)
     wanted = [(episode.poses, _embedded_steps(episode)) for episode in episodes]
-    embedded = map_chunks(partial(_embed, embedding, task.body), chunked(wanted, CHUNK), "Stream features")
+    embedded = map_chunks(
+        partial(_embed, embedding, task.body),
+        chunked(wanted, CHUNK),
+        "Stream features",
+        task.progress(0.15, 0.5),
+    )
     points = list(chain.from_iterable(embedded))
 
     # Neighbouring steps teach nearly the same.
@@ -65,7 +70,9 @@ def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
     settings = replace(task.config.fused, noise=noise * task.config.fused.noise)
     fit = partial(_fit, inputs, recorded, labels * (PHASES + 1), settings, round(updates))
     seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
-    networks = list(map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network"))
+    networks = list(
+        map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network", task.progress(0.5, 1))
+    )
     scores = {
         index: partial(_score, networks[episode.fold], points[index], wanted[index][1])
         for index, episode in enumerate(episodes)
@@ -100,7 +107,9 @@ def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Gener
     )
     spec = stream_features(body, task.config.fused, in_action)
     excerpts = chunked(windows(EXCERPTS, EXCERPT_STEPS, odds), 4 * CHUNK)
-    sample = np.concatenate(list(map_chunks(partial(_sample, spec, body), excerpts, "Sampling windows")))
+    sample = np.concatenate(
+        list(map_chunks(partial(_sample, spec, body), excerpts, "Sampling windows", task.progress(0, 0.1)))
+    )
     return fit_embedding(spec, body, sample, task.config.fused.stream_size, EMPHASIS, rng)
 
 

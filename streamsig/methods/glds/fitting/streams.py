@@ -31,10 +31,12 @@ JUDGED_STEPS = 15_000
 def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
     """The decoder's scores come from a second read-out that has not seen one fold."""
     judged, taught = held_out(episodes, JUDGED_STEPS)
-    score = partial(_score, _fit(task, taught), task.body)
-    scores = map_chunks(score, [episodes[index].poses for index in judged], "Trying it")
+    score = partial(_score, _fit(task.stage(0, 0.4), taught), task.body)
+    scores = map_chunks(
+        score, [episodes[index].poses for index in judged], "Trying it", task.progress(0.4, 0.6)
+    )
     held = {index: rows.view for index, rows in zip(judged, scores, strict=True)}
-    return StreamFit(_fit(task, episodes), PHASES, held, is_linear=True)
+    return StreamFit(_fit(task.stage(0.6, 1), episodes), PHASES, held, is_linear=True)
 
 
 def _taught(episodes: Sequence[Episode]) -> set[int]:
@@ -56,7 +58,9 @@ def _fit(task: Task, episodes: Sequence[Episode]) -> StreamReadout:
         if not _taught([episode]) <= _taught(lessons):
             lessons.append(episode)
     work = partial(_evidence, windows, task.body)
-    evidence = np.concatenate(list(map_chunks(work, [lesson.poses for lesson in lessons], "Fitting windows")))
+    evidence = np.concatenate(
+        list(map_chunks(work, [lesson.poses for lesson in lessons], "Fitting windows", task.run.progress))
+    )
     targets = np.concatenate([lesson.classes(len(task.labels), PHASES, rng) for lesson in lessons])
     sure = targets != UNSURE
     return StreamReadout(windows, *_softmax_regression(evidence[sure], targets[sure], classes))

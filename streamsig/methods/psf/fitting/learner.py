@@ -16,7 +16,7 @@ from streamsig.methods.psf.features import FeatureSet
 from streamsig.methods.psf.fitting.network import Network, get_device
 from streamsig.methods.psf.fitting.settings import NetworkSettings
 from streamsig.methods.psf.linear import Classifier
-from streamsig.progress import progress
+from streamsig.progress import reported
 from streamsig.training.task import RunOptions
 from streamsig.training.workers import map_chunks
 
@@ -59,6 +59,7 @@ class Learner(Generic[Example]):
     ) -> None:
         """`limits` is (2, terms): the ends of each range. `sample` holds examples in random order."""
         self._features, self._describe, self._limits = features, describe, limits
+        self._progress = run.progress
         self._centres, reach = limits.mean(axis=0), np.ptp(limits, axis=0) / 2
         self._gains = (reach > SMALLEST_REACH) / np.maximum(reach, np.float32(SMALLEST_REACH))
         squares = [np.square(row).sum() for row in self._normalised(sample[:EXAMPLES_FOR_LENGTH])]
@@ -83,7 +84,9 @@ class Learner(Generic[Example]):
         for slowing in SLOWINGS:
             fresh = self._packed([examples[index] for index in order if index not in kept])
             rows = (kept[index] if index in kept else next(fresh) for index in order)
-            for batch, rate in zip(progress(batches, "Training the network"), rates, strict=True):
+            for batch, rate in zip(
+                reported(batches, "Training the network", self._progress), rates, strict=True
+            ):
                 inputs, mask = list(islice(rows, len(batch))), self._network.draw_mask()
                 if not self._network.step(inputs, targets[batch], rate / slowing, mask) < DIVERGED:
                     break

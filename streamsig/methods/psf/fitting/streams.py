@@ -12,7 +12,7 @@ from streamsig.methods.psf.fitting.budget import choose_features
 from streamsig.methods.psf.fitting.learner import Learner, rows_of
 from streamsig.methods.psf.sliding import window_motion
 from streamsig.methods.psf.stream import StreamReadout
-from streamsig.progress import progress
+from streamsig.progress import reported
 from streamsig.training.holdout import held_out
 from streamsig.training.targets import Episode, balanced
 from streamsig.training.task import StreamFit, Task
@@ -53,7 +53,7 @@ def fit_readout(task: Task, episodes: list[Episode]) -> StreamFit:
 
     judged, taught = held_out(episodes, CALIBRATION_STEPS)
     scorer, scores = teach(taught, HELD_OUT_SHARE).scorer(body), {}
-    for index in progress(judged, "Scoring held-out streams"):
+    for index in reported(judged, "Scoring held-out streams", task.run.progress):
         scorer.reset(0)
         scores[index] = scorer.step(
             np.zeros(len(episodes[index].poses), np.int64), episodes[index].poses

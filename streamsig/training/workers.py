@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Any, TypeVar
 
 import joblib
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from streamsig.errors import StreamsigError
@@ -38,6 +39,20 @@ def map_chunks(
         calls = [joblib.delayed(partial(work, chunk))() for chunk in chunks]
         rounds = map(parallel, chunked(calls, CHUNKS_PER_WORKER * max(joblib.effective_n_jobs(-1), 1)))
         yield from reported(chain.from_iterable(rounds), what, progress, len(chunks))
+
+
+def map_rows(
+    work: Callable[[Chunk], np.ndarray],
+    chunks: Sequence[Chunk],
+    out: np.ndarray,
+    what: str,
+    progress: Progress,
+) -> np.ndarray:
+    """Fill `out` with the rows of each result in turn, so that they never exist twice."""
+    first = 0
+    for rows in map_chunks(work, chunks, what, progress):
+        out[first : (first := first + len(rows))] = rows
+    return out[:first]
 
 
 def map_locally(work: Callable[[Chunk], Result], items: Sequence[Chunk]) -> list[Result]:

@@ -26,6 +26,8 @@ class Similarity:
         rows = np.array([_key_steps(movement) for movement in movements])
         keys = np.array([movement.poses[steps, :-1] for movement, steps in zip(movements, rows, strict=True)])
         self._keys = keys.astype(np.float32)
+        # The joints that stray furthest come first, since they rule out most stretches.
+        self._orders = np.argsort(-((keys - upright[:-1]) ** 2).sum(axis=(1, 3)))
         self._offsets = (rows[:, None] * TEMPOS[:, None]).round().astype(int)
         reach = np.maximum(_distance(keys, keys[:, :1]).clip(max=2), 0.5 * _distance(keys, upright[:-1]))
         self._radii = SIMILAR * reach.clip(0.2)
@@ -53,7 +55,7 @@ class Similarity:
     def matches(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each similar stretch: the movement's index, the first step and the length."""
         joints = np.ascontiguousarray(poses[:, :-1].transpose(1, 2, 0), np.float32)
-        lengths = _match_lengths(joints, self._keys, self._offsets, self._radii**2 * KEYS)
+        lengths = _match_lengths(joints, self._keys, self._orders, self._offsets, self._radii**2 * KEYS)
         movements, firsts = np.nonzero(lengths)
         return movements, firsts, lengths[movements, firsts]
 
@@ -71,25 +73,29 @@ def _distance(keys: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _match_lengths(
-    joints: np.ndarray, keys: np.ndarray, offsets: np.ndarray, limits: np.ndarray
+    joints: np.ndarray, keys: np.ndarray, orders: np.ndarray, offsets: np.ndarray, limits: np.ndarray
 ) -> np.ndarray:
     """(movements, steps): the length of a similar stretch that begins there, or 0. `joints` has time last."""
-    points, dims, steps = joints.shape
+    _, dims, steps = joints.shape
     lengths = np.zeros((len(keys), steps), np.int32)
     worst, squares = np.empty(steps, np.float32), np.empty(steps, np.float32)
     for movement in range(len(keys)):
         for offset in offsets[movement]:
             count = max(steps - offset[-1], 0)
             worst[:] = 0
-            for joint in range(points):
+            for joint in orders[movement]:
                 squares[:] = 0
                 for key in range(len(offset)):
                     for axis in range(dims):
                         path, place = joints[joint, axis, offset[key] :], keys[movement, key, joint, axis]
                         for step in range(count):
                             squares[step] += (path[step] - place) * (path[step] - place)
+                near = 0
                 for step in range(count):
                     worst[step] = max(worst[step], squares[step])
+                    near += worst[step] < limits[movement]
+                if not near:
+                    break
             for step in range(count):
                 if worst[step] < limits[movement]:
                     lengths[movement, step] = offset[-1] + 1

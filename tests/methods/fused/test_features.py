@@ -15,9 +15,15 @@ def parts(performer_model):
     return variant.body, variant.stream.embedding, stream
 
 
+def features_of(bank, poses, wanted=None):
+    return np.concatenate(
+        list(episode_features(bank, poses, np.arange(len(poses)) if wanted is None else wanted))
+    )
+
+
 def test_training_features_equal_those_made_frame_by_frame(parts):
     body, embedding, stream = parts
-    whole = episode_features(FeatureBank(embedding.features, body), condition_stream(body, stream)[1])
+    whole = features_of(FeatureBank(embedding.features, body), condition_stream(body, stream)[1])
     conditioner, bank, rows = Conditioner(body), FeatureBank(embedding.features, body), []
     bank.reset(0)
     bank.reset(1)
@@ -30,7 +36,7 @@ def test_training_features_equal_those_made_frame_by_frame(parts):
 def test_features_are_the_moments_and_signatures_that_they_claim_to_be(parts):
     body, embedding, stream = parts
     spec, poses = embedding.features, condition_stream(body, stream)[1][:70]
-    features = episode_features(FeatureBank(spec, body), poses)[-1]
+    features = features_of(FeatureBank(spec, body), poses)[-1]
     shapes = spec.shapes(body)
     moments, terms, _ = np.split(features, np.cumsum([np.prod(shape) for shape in shapes[:2]]))
     between = poses[::-1, spec.pairs[:, 1]] - poses[::-1, spec.pairs[:, 0]]
@@ -49,7 +55,7 @@ def test_features_are_the_moments_and_signatures_that_they_claim_to_be(parts):
 
 def test_the_embedding_in_whole_numbers_is_the_matrix_product(parts):
     body, embedding, stream = parts
-    features = episode_features(FeatureBank(embedding.features, body), condition_stream(body, stream)[1])
+    features = features_of(FeatureBank(embedding.features, body), condition_stream(body, stream)[1])
     expected = (
         (features - embedding.mean) * embedding.scale @ embedding.directions.T.astype(float) * embedding.gains
     )
@@ -60,8 +66,8 @@ def test_asking_for_some_steps_changes_neither_them_nor_later_ones(parts):
     body, embedding, stream = parts
     poses, wanted = condition_stream(body, stream)[1], np.array([0, 7, 8, 20])
     whole, bank = (
-        episode_features(FeatureBank(embedding.features, body), poses),
+        features_of(FeatureBank(embedding.features, body), poses),
         FeatureBank(embedding.features, body),
     )
-    np.testing.assert_allclose(episode_features(bank, poses[:32], wanted), whole[wanted], atol=1e-5)
+    np.testing.assert_allclose(features_of(bank, poses[:32], wanted), whole[wanted], atol=1e-5)
     np.testing.assert_allclose(bank.advance(np.zeros(4, int), poses[32:36]), whole[32:36], atol=1e-5)

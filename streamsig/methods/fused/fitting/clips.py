@@ -14,10 +14,9 @@ from streamsig.methods.fused.fitting.motifs import fit_motifs
 from streamsig.methods.fused.fitting.projection import Emphasis, fit_embedding
 from streamsig.methods.fused.fitting.ridge import Ridge
 from streamsig.methods.fused.motifs import Motifs
-from streamsig.progress import Progress
 from streamsig.training.rehearsal.variation import mirrored
 from streamsig.training.task import ClipFit, Task
-from streamsig.training.workers import chunked, map_chunks
+from streamsig.training.workers import chunked, map_chunks, map_rows
 
 EMPHASIS = Emphasis(distances=0.85, travel=0.35, signatures=0.8, subspaces=0.8, whitening=0)
 PACES = (0.0, 0.8)
@@ -98,31 +97,21 @@ def _embed(
 ) -> tuple[Embedding, Motifs | None, np.ndarray]:
     """Fit an embedding to the first windows. The others' features exist only a chunk at a time."""
     body, settings, first = task.body, task.config.fused, windows[:SAMPLE]
+
+    def fill(out: np.ndarray, work: Callable, windows: np.ndarray, start: float, end: float) -> np.ndarray:
+        return map_rows(work, chunked(windows, CHUNK), out, "Clip features", task.progress(start, end))
+
     spec = clip_features(body, settings, first)
     sample = np.empty((len(first), spec.size(body)), np.float32)
-    _fill(sample, partial(window_features, spec, body), first, task.progress(0.2, 0.4))
+    fill(sample, partial(window_features, spec, body), first, 0.2, 0.4)
     embedding = fit_embedding(spec, body, sample.copy(), settings.clip_size, EMPHASIS, rng)
     motifs = fit_motifs(body, first, settings.motifs, rng) if "motifs" in settings.families else None
     points = np.empty((len(windows), embedding.size + (len(motifs.frames) if motifs else 0)), np.float32)
     points[:SAMPLE, : embedding.size] = embedding(sample)
     if motifs:
-        _fill(points[:SAMPLE, embedding.size :], partial(motifs, body), first, task.progress(0.5, 0.6))
-    if len(windows) > SAMPLE:
-        _fill(
-            points[SAMPLE:],
-            partial(embed_windows, embedding, motifs, body),
-            windows[SAMPLE:],
-            task.progress(0.6, 0.9),
-        )
+        fill(points[:SAMPLE, embedding.size :], partial(motifs, body), first, 0.5, 0.6)
+    fill(points[SAMPLE:], partial(embed_windows, embedding, motifs, body), windows[SAMPLE:], 0.6, 0.9)
     return embedding, motifs, points
-
-
-def _fill(
-    out: np.ndarray, work: Callable[[np.ndarray], np.ndarray], windows: np.ndarray, progress: Progress
-) -> None:
-    results = map_chunks(work, chunked(windows, CHUNK), "Clip features", progress)
-    for rows, result in zip(chunked(out, CHUNK), results, strict=True):
-        rows[:] = result
 
 
 def _held_out(task: Task, views: _Views, ridge: Ridge, mirror: bool) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Fitting the stream read-out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain
 
@@ -22,7 +22,7 @@ from streamsig.methods.fused.stream import Network, StreamReadout
 from streamsig.pose.body import Body
 from streamsig.training.targets import FOLDS, Episode, balanced, without_fold
 from streamsig.training.task import StreamFit, Task
-from streamsig.training.workers import chunked, map_chunks
+from streamsig.training.workers import chunked, map_chunks, map_rows
 
 EXCERPTS, EXCERPT_STEPS, PER_EXCERPT = 500, 48, 5
 """The embedding is fitted to a few windows from each of many excerpts."""
@@ -30,17 +30,13 @@ EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.6, subspaces=0.65, 
 PHASES = 6
 STRIDE = 3
 CHUNK = 16
+BLOCK = 144
+"""The steps whose features are computed at once, and stay in the processor's cache."""
 UPDATES, USUAL_ROWS, MOST_UPDATES = 600, 24_000, 3.5
 """Recorded streams that give more than the usual rows get more updates, up to so many times."""
 NOISE_SHARE, WHOLE_NETWORKS = (1, 0.6), (1, 3.5)
 """With no recorded rows and with only those: the share of the noise, and the networks that leave out no fold.
 Recorded streams bring their own variety, and each fold holds some of it."""
-
-
-def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
-    """(steps, features) of one episode, from the kernels that run live."""
-    bank.reset(0)
-    return bank.advance(np.zeros(len(poses), np.int64), poses, wanted)
 
 
 def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
@@ -107,9 +103,8 @@ def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Gener
     )
     spec = stream_features(body, task.config.fused, in_action)
     excerpts = chunked(windows(EXCERPTS, EXCERPT_STEPS, odds), 4 * CHUNK)
-    sample = np.concatenate(
-        list(map_chunks(partial(_sample, spec, body), excerpts, "Sampling windows", task.progress(0, 0.1)))
-    )
+    room = np.empty((EXCERPTS * PER_EXCERPT, spec.size(body)), np.float32)
+    sample = map_rows(partial(_sample, spec, body), excerpts, room, "Sampling windows", task.progress(0, 0.1))
     return fit_embedding(spec, body, sample, task.config.fused.stream_size, EMPHASIS, rng)
 
 
@@ -148,15 +143,22 @@ def _windows(episodes: Sequence[Episode], ends: np.ndarray, steps: int) -> np.nd
 
 
 def _sample(spec: FeatureSpec, body: Body, excerpts: np.ndarray) -> np.ndarray:
+    """The features at a few steps in the second half of each excerpt."""
     bank, steps = FeatureBank(spec, body), excerpts.shape[1]
-    wanted = np.arange(steps - 1, steps // 2, -max(steps // 2 // PER_EXCERPT, 1))[
-        PER_EXCERPT - 1 :: -1
-    ].copy()
-    return np.concatenate([episode_features(bank, poses, wanted) for poses in excerpts])
+    wanted = np.sort(np.arange(steps - 1, steps // 2, -max(steps // 2 // PER_EXCERPT, 1))[:PER_EXCERPT])
+    return np.concatenate([rows for poses in excerpts for rows in episode_features(bank, poses, wanted)])
 
 
 def _embed(
-    embedding: Embedding, body: Body, episodes: Sequence[tuple[np.ndarray, np.ndarray | None]]
+    embedding: Embedding, body: Body, episodes: Sequence[tuple[np.ndarray, np.ndarray]]
 ) -> list[np.ndarray]:
     bank = FeatureBank(embedding.features, body)
-    return [embedding(episode_features(bank, poses, wanted)) for poses, wanted in episodes]
+    return [np.concatenate(list(map(embedding, episode_features(bank, *episode)))) for episode in episodes]
+
+
+def episode_features(bank: FeatureBank, poses: np.ndarray, wanted: np.ndarray) -> Iterator[np.ndarray]:
+    """Blocks of (steps, features) at the `wanted` steps of one episode, from the kernels that run live."""
+    bank.reset(0)
+    for first in range(0, len(poses), BLOCK):
+        block, rows = poses[first : first + BLOCK], wanted[(first <= wanted) & (wanted < first + BLOCK)]
+        yield bank.advance(np.zeros(len(block), np.int64), block, rows - first)

@@ -37,7 +37,7 @@ def exercise(*parts, fps=30, jitter=0.005):
     arrivals, shares = np.cumsum(durations), np.array(shares)
     times = np.arange(0, arrivals[-1], 1 / fps)
     key, way = np.divmod(np.interp(times, arrivals, np.arange(len(arrivals))), 1)
-    points = joints(np.array([STANDING] * len(times), float))
+    points = joints(np.array([STANDING.body()] * len(times)))
     for number, bends in enumerate(exercises[1:]):
         rows = key == number
         depth = shares[number] + (shares[number + 1] - shares[number]) * np.sin(way[rows] * np.pi / 2) ** 2

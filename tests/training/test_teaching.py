@@ -100,7 +100,7 @@ def test_a_label_is_one_sided_until_it_is_marked_as_good_with_either_hand(tmp_pa
         tmp_path / "model.ssm",
     )
     other_hand = spaced(
-        Cue("punch", side="left"), Cue("swipe_right", side="left"), Cue("swipe_left", side="left")
+        Cue("punch", side="left"), Cue("swipe_left", side="left"), Cue("swipe_right", side="left")
     )
     assert "one side only: punch, swipe_left." in run("train", folder, "-o", model).out
     assert labels(load(model), other_hand) == []
@@ -110,7 +110,6 @@ def test_a_label_is_one_sided_until_it_is_marked_as_good_with_either_hand(tmp_pa
     assert "one side" not in said
     assert "punch (3)" in said
     assert load(model).config["labels"]["punch"]["either_hand"]
-    # On the left side, the performer's `swipe_right` goes to the left.
     assert labels(load(model), other_hand) == ["punch", "swipe_left"]
     assert labels(load(model), spaced("punch", "swipe_left")) == ["punch", "swipe_left"]
 

@@ -1,6 +1,18 @@
-"""A synthetic performer: a procedurally animated kinect20 skeleton, in metres. No recorded data is in it."""
+"""A synthetic performer: a procedurally animated body with fingers. No recorded data is in it."""
 
-from streamsig.capture.performer.actions import ACTIONS, Cue
-from streamsig.capture.performer.stage import DEMO_ACTIONS, improvise, perform, take
+from streamsig.capture.performer.actions import ACTIONS
+from streamsig.capture.performer.gestures import GESTURES
+from streamsig.capture.performer.performance import Performer, improvise, perform, take
+from streamsig.capture.performer.script import DEMO_ACTIONS, DEMO_GESTURES, Cue
 
-__all__ = ["ACTIONS", "DEMO_ACTIONS", "Cue", "improvise", "perform", "take"]
+__all__ = [
+    "ACTIONS",
+    "DEMO_ACTIONS",
+    "DEMO_GESTURES",
+    "GESTURES",
+    "Cue",
+    "Performer",
+    "improvise",
+    "perform",
+    "take",
+]

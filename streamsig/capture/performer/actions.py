@@ -1,35 +1,26 @@
-"""What the performer can do, as key postures. Reach and tempo are in the range of real people's."""
+"""What the performer's body can do, as key postures. Reach and tempo are in the range of real people's."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from streamsig.capture.performer.puppet import Posture
+from streamsig.capture.performer.hand import Hand
+from streamsig.capture.performer.puppet import Key, Posture
 
 STANDING = Posture()
 SEATED = Posture(pelvis=(0, 0.60, 0.42), trunk=(-0.05, 0, 0)).with_arms((0.0, -0.33, -0.30), (0.5, -0.5, 0.7))
 
-Keys = Iterator[tuple[float, Posture]]
-"""Seconds to get there, and the posture. Every action is written for the right side."""
+_FLAT = Hand(roll=0, thumb=(-0.8, 1.05, -0.25), knuckles=(0.1,) * 4, curls=(0.1,) * 4, spread=0.6, slack=0.3)
+_FIST = Hand(roll=0.5, thumb=(-0.15, 1.0, -0.45), knuckles=(1.3,) * 4, curls=(1.8,) * 4, spread=0, slack=0.3)
 
-
-@dataclass(frozen=True)
-class Cue:
-    """One action of a script."""
-
-    label: str
-    seconds: float | None = None
-    """How long to keep up a wave, a clap or `hands_up`; by default as long as people usually do."""
-    side: Literal["left", "right"] = "right"
-    """The arm or leg that acts."""
+Keys = Iterator[Key]
+"""Every action is written for the right side."""
 
 
 def _wave(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
     height, middle, swing = rng.uniform(0.32, 0.4), rng.uniform(0.07, 0.16), rng.uniform(0.17, 0.26)
     forward, beat = rng.uniform(-0.32, -0.22), rng.uniform(0.32, 0.44)
-    up = rest.but(right_elbow=(1, -0.8, 0), trunk=(rest.trunk[0], 0, -0.03))
+    up = rest.but(right_elbow=(1, -0.8, 0), trunk=(rest.trunk[0], 0, -0.03), right_hand=_FLAT)
     yield 0.28, rest.but(right_wrist=(0.22, -0.12, -0.3), right_elbow=(0.6, -1, 0.3))
     for count in range(2 * round((seconds or rng.uniform(1.4, 2.2)) / (2 * beat)) + 1):
         out = (-1) ** count * swing * rng.uniform(0.85, 1.15)
@@ -41,19 +32,22 @@ def _wave(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Key
 def _clap(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
     height, forward = rng.uniform(-0.2, -0.08), rng.uniform(-0.36, -0.28)
     apart, beat, elbow = rng.uniform(0.06, 0.16), rng.uniform(0.22, 0.3), (0.8, -1, 0.3)
-    yield 0.45, rest.with_arms((apart + 0.05, height - 0.05, forward + 0.04), elbow)
+    ready = rest.with_arms((apart + 0.05, height - 0.05, forward + 0.04), elbow, _FLAT.but(roll=1.5))
+    yield 0.45, ready
     for _ in range(max(1, round((seconds or rng.uniform(1.4, 2.2)) / (2 * beat)))):
-        yield 0.85 * beat, rest.with_arms((-0.135, height, forward), elbow)
+        yield 0.85 * beat, ready.with_arms((-0.135, height, forward), elbow)
         yield (
             1.15 * beat,
-            rest.with_arms((apart * rng.uniform(0.8, 1.2), height - 0.02, forward + 0.03), elbow),
+            ready.with_arms((apart * rng.uniform(0.8, 1.2), height - 0.02, forward + 0.03), elbow),
         )
     yield 0.5, rest
 
 
 def _punch(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
     lean, target = rest.trunk[0], (rng.uniform(-0.1, -0.02), rng.uniform(0.02, 0.12), -0.53)
-    ready = rest.but(right_wrist=(0.02, rng.uniform(-0.08, 0.02), -0.19), right_elbow=(0.5, -1, 0.3))
+    ready = rest.but(
+        right_wrist=(0.02, rng.uniform(-0.08, 0.02), -0.19), right_elbow=(0.5, -1, 0.3), right_hand=_FIST
+    )
     out = ready.but(right_wrist=target, trunk=(lean + 0.08, rng.uniform(0.25, 0.45), 0))
     yield 0.4, ready.but(trunk=(lean, -0.12, 0))
     yield rng.uniform(0.18, 0.26), out
@@ -93,7 +87,7 @@ def _stand_up(rest: Posture, rng: np.random.Generator, seconds: float | None) ->
 
 def _swipe(start: float, end: float) -> "Action":
     def keys(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
-        height, raised = rng.uniform(-0.12, 0.02), rest.but(right_elbow=(0.5, -1, 0.2))
+        height, raised = rng.uniform(-0.12, 0.02), rest.but(right_elbow=(0.5, -1, 0.2), right_hand=_FLAT)
         yield 0.45, raised.but(right_wrist=(start, height, -0.3))
         yield 0.25, raised.but(right_wrist=((start + end) / 2, height + 0.03, -0.45))
         yield 0.25, raised.but(right_wrist=(end, height, -0.3))
@@ -103,12 +97,39 @@ def _swipe(start: float, end: float) -> "Action":
 
 
 def _hands_up(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
-    up = rest.with_arms((rng.uniform(0.1, 0.2), rng.uniform(0.38, 0.46), -0.08), (1, -0.5, 0))
+    up = rest.with_arms((rng.uniform(0.1, 0.2), rng.uniform(0.38, 0.46), -0.08), (1, -0.5, 0), _FLAT)
     yield 0.3, rest.with_arms((0.15, -0.05, -0.3), (0.6, -1, 0.3))
     yield 0.3, up
     yield seconds or rng.uniform(1.5, 2.5), up
     yield 0.3, rest.with_arms((0.15, -0.05, -0.3), (0.6, -1, 0.3))
     yield 0.35, rest
+
+
+def _squat(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
+    depth = rng.uniform(0.3, 0.48)
+    low = rest.but(pelvis=(0, 1 - depth, 0.55 * depth), trunk=(rng.uniform(0.35, 0.7), 0, 0))
+    wrists = [(-0.02, -0.03, -0.5), (-0.13, -0.08, -0.25), (0.04, -0.45, -0.15)]  # ahead, at the chest, low
+    low = low.with_arms(wrists[rng.integers(len(wrists))], (0.6, -1, 0.4))
+    yield rng.uniform(0.75, 1.3), low
+    yield seconds or rng.uniform(0.05, 0.3), low
+    yield rng.uniform(0.7, 1.1), rest
+
+
+def _jumping_jack(rest: Posture, rng: np.random.Generator, seconds: float | None) -> Keys:
+    beat, wide, hop = rng.uniform(0.24, 0.32), rng.uniform(0.3, 0.45), rng.uniform(0.05, 0.1)
+    hands_apart, elbow = rng.uniform(-0.08, 0.18), (0.3, -0.3, 1)
+
+    def jumping(height: float, ankle: tuple[float, float], wrist: tuple[float, float]) -> Posture:
+        legs = rest.but(pelvis=(0, height, 0), right_ankle=(*ankle, 0.02), left_ankle=(*ankle, 0.02))
+        return legs.with_arms((*wrist, -0.06), elbow, _FLAT.but(roll=0.6))
+
+    in_the_air = jumping(1 + hop, ((wide + 0.13) / 2, 0.08 + hop), (0.53, 0.0))
+    yield 0.6 * beat, jumping(0.93, (0.13, 0.065), (0.14, -0.5))
+    yield beat, in_the_air
+    yield beat, jumping(0.9, (wide, 0.065), (hands_apart, 0.5))
+    yield beat, in_the_air
+    yield beat, jumping(0.94, (0.13, 0.065), (0.1, -0.51))
+    yield 0.5 * beat, rest
 
 
 Action = Callable[[Posture, np.random.Generator, float | None], Keys]
@@ -122,4 +143,6 @@ ACTIONS: dict[str, Action] = {
     "swipe_left": _swipe(0.38, -0.3),
     "swipe_right": _swipe(-0.3, 0.38),
     "hands_up": _hands_up,
+    "squat": _squat,
+    "jumping_jack": _jumping_jack,
 }

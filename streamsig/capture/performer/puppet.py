@@ -1,13 +1,14 @@
 """From a few controls to the joints of a body. It faces the camera, so forward is -z."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from streamsig.capture.performer.hand import Hand
+from streamsig.capture.performer.kinematics import Vector, two_bones
 from streamsig.pose.layouts import LAYOUTS
 
-Vector = tuple[float, float, float]
 LAYOUT = LAYOUTS["kinect20"]
 # Bone lengths in metres, as a Kinect measures an adult.
 UPPER_ARM, FOREARM, HAND, THIGH, SHIN = 0.27, 0.26, 0.08, 0.47, 0.40
@@ -31,22 +32,37 @@ class Posture(NamedTuple):
     right_ankle: Vector = (0.13, 0.065, 0.02)
     """From the floor between the feet."""
     left_ankle: Vector = (0.13, 0.065, 0.02)
+    right_hand: Hand = Hand()
+    left_hand: Hand = Hand()
 
-    def but(self, **controls: Vector) -> Self:
+    def but(self, **controls: Any) -> Self:
         return self._replace(**controls)
 
-    def with_arms(self, wrist: Vector, elbow: Vector) -> Self:
-        return self._replace(right_wrist=wrist, left_wrist=wrist, right_elbow=elbow, left_elbow=elbow)
+    def with_arms(self, wrist: Vector, elbow: Vector, hand: Hand | None = None) -> Self:
+        arms = self._replace(right_wrist=wrist, left_wrist=wrist, right_elbow=elbow, left_elbow=elbow)
+        return arms._replace(right_hand=hand, left_hand=hand) if hand else arms
 
     def mirrored(self) -> "Posture":
         (x, y, z), (lean, twist, tilt) = self.pelvis, self.trunk
-        limbs = (self[index ^ 1] for index in range(2, len(self)))
+        limbs: list[Any] = [self[index ^ 1] for index in range(2, len(self))]
         return Posture((-x, y, z), (lean, -twist, -tilt), *limbs)
+
+    def body(self) -> np.ndarray:
+        """(8, 3): the controls without the hands'."""
+        return np.array(self[:-2], float)
+
+    def hands(self) -> np.ndarray:
+        """(2, 17): the left hand's controls and the right one's."""
+        return np.array([self.left_hand.as_array(), self.right_hand.as_array()])
+
+
+Key = tuple[float, Posture]
+"""The seconds to get there, and the posture."""
 
 
 def joints(postures: np.ndarray) -> np.ndarray:
-    """(frames, controls, 3) -> (frames, 20, 3)."""
-    control = dict(zip(Posture._fields, postures.swapaxes(0, 1), strict=True))
+    """From the body's controls (frames, 8, 3) to `LAYOUT` (frames, 20, 3)."""
+    control = dict(zip(Posture._fields[:-2], postures.swapaxes(0, 1), strict=True))
     pelvis, (lean, twist, tilt) = control["pelvis"], control["trunk"].T
 
     def on_trunk(offset: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -60,8 +76,8 @@ def joints(postures: np.ndarray) -> np.ndarray:
     for side, outwards in (("left", np.array([-1, 1, 1])), ("right", np.ones(3))):
         shoulder, hip = on_trunk(outwards * _SHOULDER), pelvis + outwards * _HIP
         reach, hint = outwards * control[f"{side}_wrist"], outwards * control[f"{side}_elbow"]
-        elbow, wrist = _limb(shoulder, reach, hint, UPPER_ARM, FOREARM)
-        knee, ankle = _limb(
+        elbow, wrist = two_bones(shoulder, reach, hint, UPPER_ARM, FOREARM)
+        knee, ankle = two_bones(
             hip, outwards * control[f"{side}_ankle"] - hip, outwards * (0.1, 0.6, -1), THIGH, SHIN
         )
         hand, foot = wrist + (wrist - elbow) * HAND / FOREARM, ankle + outwards * _FOOT
@@ -73,16 +89,3 @@ def joints(postures: np.ndarray) -> np.ndarray:
 
 def _turned(a: float | np.ndarray, b: float | np.ndarray, angle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return a * np.cos(angle) - b * np.sin(angle), a * np.sin(angle) + b * np.cos(angle)
-
-
-def _limb(
-    root: np.ndarray, reach: np.ndarray, hint: np.ndarray, upper: float, lower: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The middle and end joints of two bones that go as far along `reach` as they can and bend to `hint`."""
-    length = np.linalg.norm(reach, axis=1, keepdims=True)
-    along = reach / length
-    length = length.clip(0.1, 0.997 * (upper + lower))
-    aside = hint - (hint * along).sum(axis=1, keepdims=True) * along
-    aside /= np.linalg.norm(aside, axis=1, keepdims=True)
-    foot = (upper**2 - lower**2 + length**2) / (2 * length)  # of the triangle's height, by the law of cosines
-    return root + foot * along + np.sqrt(upper**2 - foot**2) * aside, root + length * along

@@ -4,11 +4,9 @@ import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
 
 import click
-from msgspec import structs
 
 from streamsig.capture.files import read_frames
 from streamsig.capture.labels import label_path, write_labels
@@ -31,7 +29,6 @@ from streamsig.pose.frame import Frame
 from streamsig.pose.recording import Span
 from streamsig.progress import displayed
 from streamsig.recognition.messages import Event, State
-from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
 from streamsig.recognition.recognizer import Recognizer
 
@@ -78,7 +75,8 @@ def command(
         sizes: set[int] = set()
         with announce_compiling():
             frames = displayed(read_frames(file, looking_for(options, model.people)), f"Frames of {file}")
-            for message in _messages(model, _counting_people(frames, sizes), file, sensitivity, states):
+            recognizer = Recognizer(model, sensitivity=sensitivity)
+            for message in _messages(recognizer, _counting_people(frames, sizes), file, states):
                 if as_json:
                     print_json(message.message() | {"file": file})
                 else:
@@ -134,20 +132,15 @@ def _label_files(
 
 
 def _messages(
-    model: Model, frames: Iterable[Frame], file: str, sensitivity: float, states: bool
+    recognizer: Recognizer, frames: Iterable[Frame], file: str, states: bool
 ) -> Iterator[Event | State]:
-    """Every start gets its end, also if the file turns out to be broken halfway."""
-    recognizer, state_seq = Recognizer(model, sensitivity=sensitivity), count()
-    try:
+    def checked() -> Iterator[Frame]:
         for frame in frames:
             recognizer.stream = frame.stream
             try:
-                yield from recognizer.push_frame(frame)
+                recognizer.check(frame)
             except StreamsigError as error:
                 raise StreamsigError(f"{file}: {error}") from None
-            if states and recognizer.stepped:
-                yield structs.replace(recognizer.state(), seq=next(state_seq))
-    except (StreamsigError, KeyboardInterrupt):
-        yield from recognizer.close()
-        raise
-    yield from recognizer.close()
+            yield frame
+
+    return recognizer.messages(checked()) if states else recognizer.detect(checked())

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from streamsig.counting.follower import UNDER_WAY, Completion, Follower
 from streamsig.counting.posture import skeleton_of
 from streamsig.errors import StreamsigError
-from streamsig.pose.clock import Clock, Tick
+from streamsig.pose.clock import Tick
 from streamsig.pose.frame import MAX_PEOPLE, NONE, Frame
 from streamsig.pose.layouts import Layout, get_layout
-from streamsig.pose.tracker import MEMORY, Tracker
-from streamsig.pose.trust import trusted
+from streamsig.pose.observer import Observer
+from streamsig.pose.tracker import MEMORY
 from streamsig.recognition.diagnosis import Diagnosis
 from streamsig.recognition.messages import Event, PersonState, Reason, State
 
@@ -51,14 +51,13 @@ class RepetitionCounter:
         """Whether the latest frame changed the state."""
         self.diagnosis = Diagnosis()
         self._event_ids, self._seq = event_ids or itertools.count(), itertools.count()
-        self._clock, self._tracker = Clock(), Tracker()
+        self._observer = Observer()
         self._people: dict[int, _Person] = {}
-        self._skeleton: tuple[Layout, int] | None = None
 
     @property
     def time(self) -> float | None:
         """The time of the latest frame that was used."""
-        return self._clock.now
+        return self._observer.clock.now
 
     def push(self, points: Any, time: float, *, confidence: Any = None, ids: Any = None) -> list[Event]:
         """Take (joints, dims) or (people, joints, dims) at `time` seconds. NaN is missing."""
@@ -74,25 +73,18 @@ class RepetitionCounter:
     def push_frame(self, frame: Frame) -> list[Event]:
         """Take a frame from a source."""
         self.check(frame)
-        tick = self._clock.tick(frame.time)
-        self.diagnosis.check_time(self.stream, frame, tick)
-        self.persons, self.stepped = [None] * len(frame.points), False
+        tick, points, self.persons, is_new_skeleton = observation = self._observer.observe(frame)
+        self.diagnosis.check(self.stream, frame, observation)
+        self.stepped = False
         if tick is Tick.SKIP:
             return []
         events = self._dismiss(list(self._people.values()), "silent") if tick is Tick.BREAK else []
-        skeleton = (frame.layout, frame.points.shape[2]) if len(frame.points) else self._skeleton
         gone = [
             person
             for person in self._people.values()
-            if skeleton != self._skeleton or frame.time - person.follower.last_seen > MEMORY
+            if is_new_skeleton or frame.time - person.follower.last_seen > MEMORY
         ]
         events += self._dismiss(gone, "left")
-        if skeleton != self._skeleton:
-            self._skeleton, self._tracker = skeleton, Tracker()
-        if not len(frame.points):
-            return events
-        points = trusted(frame.points, frame.confidence, frame.layout)
-        self.persons = self._tracker.update(frame.time, points, frame.ids)
         for number, pose in zip(self.persons, points, strict=True):
             if number is not None:
                 if number not in self._people:
@@ -105,7 +97,7 @@ class RepetitionCounter:
     def close(self, reason: Reason = "stopped") -> list[Event]:
         """End what is open and forget everyone. Pushing may go on afterwards."""
         events = self._dismiss(list(self._people.values()), reason)
-        self._clock, self._tracker = Clock(), Tracker()
+        self._observer = Observer()
         return events
 
     def state(self) -> State:
@@ -125,7 +117,7 @@ class RepetitionCounter:
                     counts={LABEL: follower.count},
                 )
             )
-        return State(stream=self.stream, time=self._clock.now or 0.0, people=people)
+        return State(stream=self.stream, time=self.time or 0.0, people=people)
 
     def _complete(self, person: _Person, completions: list[Completion]) -> Iterator[Event]:
         for repetition, count in completions:
@@ -153,7 +145,7 @@ class RepetitionCounter:
         return events
 
     def _start(self, person: _Person, start: float) -> Event:
-        time = max(self._clock.now or 0.0, person.follower.last_seen)
+        time = max(self.time or 0.0, person.follower.last_seen)
         person.peak, person.open = (
             0.0,
             Event(
@@ -173,7 +165,7 @@ class RepetitionCounter:
     def _end(self, person: _Person, reason: Reason, end: float, count: int, range: float) -> Event:
         start, person.open = person.open, None
         assert start is not None
-        time = max(self._clock.now or 0.0, person.follower.last_seen)
+        time = max(self.time or 0.0, person.follower.last_seen)
         end, seq = min(max(end, start.start), time), next(self._seq)
         return replace(
             start, seq=seq, type="end", time=time, end=end, reason=reason, count=count, range=round(range, 3)

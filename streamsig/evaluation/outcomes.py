@@ -1,15 +1,14 @@
 """What a model makes of labelled clips and streams."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from streamsig.errors import StreamsigError
-from streamsig.pose.frame import NONE
+from streamsig.pose.frame import NONE, Frame
 from streamsig.pose.recording import Recording, Span
-from streamsig.recognition.messages import Event
 from streamsig.recognition.model import Model
 from streamsig.recognition.recognizer import Recognizer
 from streamsig.training.matching import Detection, During, Rule, match, shared_spans
@@ -70,14 +69,13 @@ def classify(model: Classifier, clips: Sequence[Recording]) -> list[ClipOutcome]
 
 
 def replay(model: Model, stream: Recording, rule: Rule, sensitivity: float = 0.5) -> StreamOutcome:
-    """Push a labelled stream through a recognizer frame by frame, as `live` does, and match its events."""
+    """Push a labelled stream through a recognizer, as `detect` does, and match its events."""
     try:
-        paired = model.variant_for(stream.layout, stream.dims).body.people > 1
+        found = _detections(Recognizer(model, sensitivity=sensitivity), stream)
     except StreamsigError as error:
         raise StreamsigError(f"{stream.name}: {error}") from None
     spans = [span for span in stream.spans or () if span.label != NONE]
-    truth = shared_spans(spans) if paired else spans
-    found = _detections(Recognizer(model, sensitivity=sensitivity), stream)
+    truth = shared_spans(spans) if model.people > 1 else spans
     return StreamOutcome(stream, rule, truth, found, match(truth, found, rule))
 
 
@@ -96,12 +94,14 @@ def replay_take(model: Model, take: Recording, sensitivity: float = 0.5) -> Stre
 
 
 def _detections(recognizer: Recognizer, stream: Recording) -> list[Detection]:
-    events: list[Event] = []
     columns: dict[int | None, int] = {}
-    for frame in stream.frames():
-        events += recognizer.push_frame(frame)
-        columns.update(zip(recognizer.persons, map(int, frame.ids or ()), strict=True))
-    events += recognizer.close()
+
+    def frames() -> Iterator[Frame]:
+        for frame in stream.frames():
+            yield frame
+            columns.update(zip(recognizer.persons, map(int, frame.ids or ()), strict=True))
+
+    events = list(recognizer.detect(frames()))
     ends = {event.id: event.end for event in events if event.end is not None}
     return [
         Detection(

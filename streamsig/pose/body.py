@@ -9,16 +9,18 @@ import numpy as np
 
 from streamsig.arrays import require, require_array, require_indices
 from streamsig.errors import StreamsigError
+from streamsig.pose.acting import acting_hand, both_hands
 from streamsig.pose.layouts import Layout, get_layout
 from streamsig.pose.mapping import missing_joints
+from streamsig.pose.parts import HAND_TRAVEL, SIDES, Part, PartName
 from streamsig.pose.recording import Recording
 
 
 class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
-    """One person, or two taken as one. Indices count the first person's joints, then the second's.
+    """One person, two taken as one, or a part of one. Indices count the first person's joints first.
 
     Lengths are in body radii: the root mean square distance of a person's joints from their centre,
-    about half a metre for a standing adult.
+    about half a metre for a standing adult, and 5 cm for a hand.
     """
 
     trained_layout: str
@@ -37,6 +39,8 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
     """The joints whose mean is the origin."""
     across: np.ndarray
     """(pairs, 2): joints that point from left to right. With none, the body is not turned to face front."""
+    part: Part = "body"
+    """The joints of a `hand` are named without a side, and stand for those of either."""
 
     def __post_init__(self) -> None:
         require(self.dims in (2, 3) and self.people in (1, 2) and 1 <= self.rate <= 240, "body")
@@ -50,6 +54,11 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
     @property
     def points(self) -> int:
         return self.people * len(self.joints)
+
+    @property
+    def travel_unit(self) -> float:
+        """The body radii that count as one in the origin's velocity."""
+        return 1.0 if self.part == "body" else HAND_TRAVEL
 
     @cached_property
     def layout(self) -> Layout:
@@ -78,9 +87,26 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
             poses[..., [*range(half, 2 * half), *range(half), -1], :] * np.array([-1, 1, -1], poses.dtype),
         ]
 
+    def joints_in(self, layout: Layout) -> dict[PartName | None, tuple[str, ...]]:
+        """What an input calls these joints, for each part of a person that they stand for."""
+        if self.part != "hand":
+            return {"hands" if self.part == "hands" else None: self.joints}
+        sided: dict[PartName | None, tuple[str, ...]] = {
+            name: tuple(side + joint for joint in self.joints)
+            for name, side in SIDES.items()
+            if side in layout.hands
+        }
+        return sided or {None: self.joints}
+
     def objection(self, layout: Layout, dims: int) -> str | None:
         """Why poses of this kind cannot serve, if they cannot."""
-        if missing := missing_joints(layout, self.joints):
+        if self.part != "body" and not layout.hands:
+            return (
+                f"The model recognizes hand gestures, and the input's layout, {layout.name}, has no fingers. "
+                "For a camera or a video, give --track hands."
+            )
+        wanted = [joint for joints in self.joints_in(layout).values() for joint in joints]
+        if missing := missing_joints(layout, wanted):
             return (
                 f"The model was trained on the layout {self.trained_layout}, and the input's layout, "
                 f"{layout.name}, lacks {', '.join(missing)}. Train a model on recordings of this layout."
@@ -96,6 +122,8 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
         """The recording's most active people, on this body's joints and axes."""
         if objection := self.objection(recording.layout, recording.dims):
             raise StreamsigError(f"{recording.name}: {objection}")
+        if self.part != "body":
+            recording = acting_hand(recording) if self.part == "hand" else both_hands(recording)
         return cast(recording, self.layout, self.dims, self.people)
 
 

@@ -1,7 +1,7 @@
 """From raw joints at any rate to steady poses: gaps filled, centred, scaled, turned and resampled.
 
 A pose is (points + 1, dims) float32: each joint's offset from the origin in body radii, and in the last
-row the origin's own velocity in body radii a second.
+row the origin's own velocity, in the body's `travel_unit`s a second.
 """
 
 import numpy as np
@@ -42,6 +42,7 @@ class Conditioner:
             body.anchors.astype(np.int64),
             body.across.astype(np.int64),
             body.neighbours,
+            body.travel_unit,
         )
 
     @property
@@ -90,6 +91,7 @@ def _condition(
     anchors: np.ndarray,
     across: np.ndarray,
     neighbours: np.ndarray,
+    travel_unit: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`poses` holds the frame before, this frame and the step before; their last row is the origin's path."""
     joints, dims = raw.shape
@@ -130,7 +132,9 @@ def _condition(
             for joint in range(joints):
                 now[joint, axis] = min(max((raw[joint, axis] - origin[axis]) / size, -MAX_REACH), MAX_REACH)
             limit = MAX_SPEED * elapsed
-            now[joints, axis] = min(max((now[joints, axis] + origin[axis]) / size, -limit), limit)
+            now[joints, axis] = min(
+                max((now[joints, axis] + origin[axis]) / (size * travel_unit), -limit), limit
+            )
         if dims == 3:
             for row in now:
                 row[0], row[2] = cos * row[0] + sin * row[2], cos * row[2] - sin * row[0]

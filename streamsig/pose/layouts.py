@@ -38,6 +38,15 @@ class Layout:
         return np.array(self.mirrored) != np.arange(len(self))
 
     @cached_property
+    def hands(self) -> tuple[str, ...]:
+        """The prefix of each hand that has fingers: `left_`, `right_`, or none in a layout of one hand."""
+        return tuple(side for side in ("", "left_", "right_") if f"{side}index_finger_tip" in self.joints)
+
+    @cached_property
+    def is_only_hands(self) -> bool:
+        return bool(self.hands) and not any(joint.endswith(("elbow", "shoulder")) for joint in self.joints)
+
+    @cached_property
     def bones(self) -> tuple[tuple[int, int], ...]:
         """Index pairs that anatomy connects, skipping absent joints. Unknown names have none."""
         places = {joint: index for index, joint in enumerate(self.joints)}

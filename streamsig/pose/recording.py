@@ -8,11 +8,11 @@ from typing import Self
 import numpy as np
 
 from streamsig.errors import StreamsigError
-from streamsig.pose.clock import MAX_GAP, Clock, Tick
+from streamsig.pose.clock import MAX_GAP, Tick
 from streamsig.pose.frame import MIN_CONFIDENCE, NONE, Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.mapping import joint_map
-from streamsig.pose.tracker import Tracker
+from streamsig.pose.observer import Observer
 from streamsig.pose.trust import trusted
 
 
@@ -50,30 +50,27 @@ class Recording:
     @classmethod
     def from_frames(cls, frames: Iterable[Frame], name: str) -> Self:
         """Collect one stream, tracking its people and mending its clock as a recognizer would."""
-        clock, tracker, offset = Clock(), Tracker(), 0.0
+        observer, offset = Observer(), 0.0
         times: list[float] = []
         rows: list[tuple[int, int, np.ndarray, np.ndarray | None, str | None]] = []
-        layout, dims = None, 0
         for frame in frames:
-            if (tick := clock.tick(frame.time)) is Tick.SKIP:
+            tick, points, persons, is_new_skeleton = observer.observe(frame)
+            if tick is Tick.SKIP:
                 continue
             if tick is Tick.BREAK and frame.time + offset <= times[-1]:
                 offset = times[-1] + 2 * MAX_GAP - frame.time
             times.append(frame.time + offset)
-            if not len(frame.points):
-                continue
-            if layout is not None and (frame.layout, frame.points.shape[2]) != (layout, dims):
+            if is_new_skeleton and rows:
                 raise StreamsigError(f"{name}: the skeleton changes at {frame.time:g} s. Split it there.")
-            layout, dims = frame.layout, frame.points.shape[2]
-            points = trusted(frame.points, frame.confidence, layout)
-            for row, person in enumerate(tracker.update(times[-1], points, frame.ids)):
+            for row, person in enumerate(persons):
                 if person is not None:
                     sure = None if frame.confidence is None else frame.confidence[row]
                     label = None if frame.labels is None else frame.labels[row]
                     rows.append((len(times) - 1, person, points[row].astype(np.float32), sure, label))
-        if layout is None or not rows:
+        if observer.skeleton is None or not rows:
             raise StreamsigError(f"{name}: nobody is in view in any frame.")
 
+        layout, dims = observer.skeleton
         shape = (len(times), 1 + max(row[1] for row in rows), len(layout))
         all_points = np.full((*shape, dims), np.nan, np.float32)
         confidence = np.full(shape, np.nan, np.float32) if any(row[3] is not None for row in rows) else None

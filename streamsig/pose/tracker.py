@@ -13,7 +13,8 @@ MEMORY = 2.0
 """Seconds for which a person who is out of sight keeps their number."""
 REACH = 2.5
 """How far from where they were expected a person may turn up, in body radii."""
-REACH_PER_SECOND = 3.0
+REACH_GROWTH = 1.2
+"""The share of the reach that is added for each second out of sight."""
 VELOCITY_SECONDS = 0.25
 
 
@@ -31,7 +32,8 @@ class Tracker:
     Numbers are reused from 0 up once their owner has been gone for `MEMORY` seconds.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, reach: float = REACH) -> None:
+        self._reach = reach
         self._tracks: dict[int, _Track] = {}
 
     def update(
@@ -67,14 +69,18 @@ class Tracker:
 
     def _match_by_place(self, time: float, points: np.ndarray, rows: list[int]) -> dict[int, int]:
         candidates = sorted(
-            (_surprise(track.points, track.velocity, points[row], abs(time - track.time)), row, person)
+            (
+                _cost(track.points, track.velocity, points[row], abs(time - track.time), self._reach),
+                row,
+                person,
+            )
             for row in rows
             for person, track in self._tracks.items()
         )
         found: dict[int, int] = {}
         taken = set()
-        for surprise, row, person in candidates:
-            if surprise < np.inf and row not in found and person not in taken:
+        for cost, row, person in candidates:
+            if cost < np.inf and row not in found and person not in taken:
                 found[row] = person
                 taken.add(person)
         return found
@@ -96,7 +102,7 @@ def _radius(points: np.ndarray) -> float:
 
 
 @njit(cache=True)
-def _surprise(last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapsed: float) -> float:
+def _cost(last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapsed: float, reach: float) -> float:
     """The mean distance of the joints from where they were expected, in body radii; inf if out of reach."""
     shared, total = 0, 0.0
     for joint in range(len(points)):
@@ -107,10 +113,10 @@ def _surprise(last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapse
             shared, total = shared + 1, total + squares**0.5
     radius = max(_radius(last), _radius(points))
     if not shared or radius <= 0:
-        return REACH
+        return reach
     distance = total / shared / radius
     # The time since a person was last seen breaks ties in favour of those still in view.
-    return distance + 0.2 * elapsed if distance <= REACH + REACH_PER_SECOND * elapsed else np.inf
+    return distance + 0.2 * elapsed if distance <= reach * (1 + REACH_GROWTH * elapsed) else np.inf
 
 
 @njit(cache=True)

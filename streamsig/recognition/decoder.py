@@ -4,6 +4,7 @@ The classes of a stream read-out are, for each label in turn, its phases and its
 docs/methods.md has the equations.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -67,12 +68,13 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
     def classes(self) -> int:
         return self.path.size + len(self.path) + 1
 
-    def decoder(self, body: Body, joint_weights: np.ndarray, sensitivity: float) -> "Decoder":
-        return Decoder(self, body, joint_weights, sensitivity)
+    def decoder(self, body: Body, joint_weights: np.ndarray, sensitivities: Sequence[float]) -> "Decoder":
+        return Decoder(self, body, joint_weights, sensitivities)
 
-    def table(self, rate: float, sensitivity: float = 0.5) -> np.ndarray:
+    def table(self, rate: float, sensitivities: Sequence[float] = (0.5,)) -> np.ndarray:
         """A row for each label, as the kernel takes it."""
-        columns = self.odds * odds_factor(sensitivity), self.due, self.needed, self.sustain / rate, self.sure
+        odds = self.odds * [*map(odds_factor, sensitivities)]
+        columns = odds, self.due, self.needed, self.sustain / rate, self.sure
         return np.column_stack([*columns, self.path, np.ones(len(self.path))]).astype(float)
 
 
@@ -109,15 +111,19 @@ class Decoder:
     """Whether an event's estimated start may lie before the end of the one before."""
 
     def __init__(
-        self, settings: DecoderSettings, body: Body, joint_weights: np.ndarray, sensitivity: float
+        self, settings: DecoderSettings, body: Body, joint_weights: np.ndarray, sensitivities: Sequence[float]
     ) -> None:
         labels, phases = settings.path.shape
         self._settings, self._rate = settings, float(body.rate)
-        self._table, self._moves = settings.table(body.rate, sensitivity), transitions(phases)
+        self.set_sensitivities(sensitivities)
+        self._moves = transitions(phases)
         self._memory = _memory(labels, phases)
         self._event, self.scores, self.progress, self._resting, self._changes = self._memory[2:]
         self._strokes = Strokes(joint_weights, settings.stroke, settings.cycle_stroke, body.dims, body.rate)
         self._all_in_view = np.ones(labels, bool)
+
+    def set_sensitivities(self, sensitivities: Sequence[float]) -> None:
+        self._table = self._settings.table(self._rate, sensitivities)
 
     @property
     def cycles(self) -> int:

@@ -13,6 +13,7 @@ from streamsig.pose.clock import Tick
 from streamsig.pose.frame import MAX_PEOPLE, Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.mapping import joint_map, missing_joints
+from streamsig.pose.observer import Observation
 
 log = logging.getLogger("streamsig")
 Fault = Literal["stalled", "sparse", "crowded", "upside_down", "z_up"]
@@ -46,15 +47,22 @@ class Diagnosis:
     upright, and only if the model's own rest pose does.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, body: Body | None = None) -> None:
+        """`body` is the model's. Without one, people may be any way up."""
+        self._rests_upright = body is not None and _rests_upright(body)
         self.faults: Counter[Fault] = Counter()
         self._skips = self._breaks = self._samples = 0
         self._full_at = math.nan
         self._next_sample = -math.inf
         self._posture: Fault | Literal["upright"] | None = None
 
-    def check_time(self, stream: str, frame: Frame, tick: Tick) -> None:
-        """Take each frame, with the clock's verdict on it."""
+    def check(self, stream: str, frame: Frame, observation: Observation) -> None:
+        """Take each frame, with what the observer made of it."""
+        self._check_time(stream, frame, observation.tick)
+        if self._rests_upright and observation.persons and observation.tick is not Tick.SKIP:
+            self._check_axes(stream, frame, observation.points)
+
+    def _check_time(self, stream: str, frame: Frame, tick: Tick) -> None:
         if tick is Tick.BREAK:  # the sender may have restarted with other axes
             self._next_sample, self._samples = -math.inf, 0
         if tick is Tick.NEXT:
@@ -74,10 +82,9 @@ class Diagnosis:
         if len(frame.points) == MAX_PEOPLE:
             self._full_at = frame.time
 
-    def check_axes(self, stream: str, frame: Frame, points: np.ndarray, body: Body) -> None:
-        """Take each frame that is used, with its trusted (people, joints, dims) points."""
+    def _check_axes(self, stream: str, frame: Frame, points: np.ndarray) -> None:
         if frame.time >= self._next_sample:
-            posture = _posture(frame.layout, points) if _rests_upright(body) else "upright"
+            posture = _posture(frame.layout, points)
             self._samples = self._samples + 1 if posture == self._posture else 1
             self._posture = posture
             settled = posture == "upright" and self._samples >= SAMPLES

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from streamsig.recognition.actor import Actor
+from streamsig.recognition.actor import Steps
 from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import Scorer
 
 
 class Engine:
-    """The sliding state of a model's people. Recognizers that share one must share a thread."""
+    """The sliding windows of a model's actors. Recognizers that share one must share a thread."""
 
     def __init__(self, model: Model) -> None:
         self.model = model
@@ -18,7 +18,7 @@ class Engine:
         self._slots: dict[Variant, set[int]] = {variant: set() for variant in model.variants}
 
     def admit(self, variant: Variant) -> int:
-        """A fresh slot for one person."""
+        """A fresh slot for one actor."""
         if variant not in self._scorers:
             self._scorers[variant] = variant.stream.scorer(variant.body)
         taken = self._slots[variant]
@@ -30,13 +30,14 @@ class Engine:
     def release(self, variant: Variant, slot: int) -> None:
         self._slots[variant].remove(slot)
 
-    def score(self, actors: Sequence[Actor]) -> None:
-        """Score each actor's due steps, and leave the result with them."""
+    def score(self, due: Sequence[Steps]) -> list[np.ndarray]:
+        """The (steps, classes) probabilities of each. An actor may come up again, with later steps."""
+        scored: dict[int, np.ndarray] = {}
         for variant, scorer in self._scorers.items():
-            if due := [actor for actor in actors if actor.variant is variant]:
-                slots = np.array([actor.slot for actor in due for _ in range(len(actor.poses))])
-                poses = due[0].poses if len(due) == 1 else np.concatenate([actor.poses for actor in due])
-                probabilities, first = scorer.step(slots, poses), 0
-                for actor in due:
-                    actor.probabilities = probabilities[first : first + len(actor.poses)].astype(float)
-                    first += len(actor.poses)
+            if mine := {index: steps for index, steps in enumerate(due) if steps.actor.variant is variant}:
+                slots = np.array([steps.actor.slot for steps in mine.values() for _ in steps.times.tolist()])
+                poses = np.concatenate([steps.poses for steps in mine.values()])
+                probabilities, first = scorer.step(slots, poses).astype(float), 0
+                for index, steps in mine.items():
+                    scored[index] = probabilities[first : (first := first + len(steps.times))]
+        return [scored[index] for index in range(len(due))]

@@ -3,6 +3,8 @@
 They score labels without phases, and a decoder with thresholds turns the scores into events.
 """
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
 from numba import njit
@@ -51,8 +53,10 @@ class ThresholdSettings(msgspec.Struct, frozen=True, eq=False):
     def classes(self) -> int:
         return len(self.hold) + 1
 
-    def decoder(self, body: Body, joint_weights: np.ndarray, sensitivity: float) -> "ThresholdDecoder":
-        return ThresholdDecoder(self, sensitivity)
+    def decoder(
+        self, body: Body, joint_weights: np.ndarray, sensitivities: Sequence[float]
+    ) -> "ThresholdDecoder":
+        return ThresholdDecoder(self, sensitivities)
 
 
 class ThresholdDecoder:
@@ -61,22 +65,32 @@ class ThresholdDecoder:
     cycles = 0
     may_overlap = True
 
-    def __init__(self, settings: ThresholdSettings, sensitivity: float) -> None:
-        odds = settings.start / (1 - settings.start) / odds_factor(sensitivity)
-        start, labels = odds / (1 + odds), len(settings.hold)
+    def __init__(self, settings: ThresholdSettings, sensitivities: Sequence[float]) -> None:
+        self._settings = settings
+        self.set_sensitivities(sensitivities)
+        self._state, self._changes = np.zeros(6), np.zeros((2, 4))
+        self._state[_LABEL] = self._state[_CANDIDATE] = IDLE
+        self.scores = np.append(np.zeros(len(settings.hold)), 1)
+
+    def set_sensitivities(self, sensitivities: Sequence[float]) -> None:
+        """The labels share their thresholds, so those that are less sensitive get lower odds."""
+        settings, factors = self._settings, np.array([*map(odds_factor, sensitivities)])
+        self._odds = factors / factors.max() if np.ptp(factors) else None
+        odds = settings.start / (1 - settings.start) / factors.max()
+        start = odds / (1 + odds)
         end = min(settings.end, 0.8 * start)
         self._parameters = np.array(
             [settings.smoothing, start, end, settings.release, *settings.hold, *settings.shortest]
         )
-        self._state, self._changes = np.zeros(6), np.zeros((2, 4))
-        self._state[_LABEL] = self._state[_CANDIDATE] = IDLE
-        self.scores = np.append(np.zeros(labels), 1)
 
     @property
     def progress(self) -> np.ndarray:
         return (np.arange(len(self.scores) - 1) == self._state[_LABEL]).astype(float)
 
     def step(self, probabilities: np.ndarray, pose: np.ndarray, in_view: np.ndarray | None) -> list[Change]:
+        if self._odds is not None:
+            probabilities[:-1] *= self._odds
+            probabilities /= probabilities.sum()
         if in_view is not None:
             probabilities[:-1] *= in_view
             probabilities[-1] = 1 - probabilities[:-1].sum()

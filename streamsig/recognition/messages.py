@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import msgspec
 
+from streamsig.pose.parts import PartName
+
 VERSION = 1
 RUN = os.urandom(4).hex()
 
@@ -29,6 +31,7 @@ class Event(Message, frozen=True, kw_only=True):
     stream: str
     person: int
     partner: int | None = None
+    part: PartName | None = None
     time: float
     sent: float | None = None
     label: str
@@ -43,10 +46,11 @@ class Event(Message, frozen=True, kw_only=True):
 
 
 class PersonState(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """What one person is doing. `id` and `start` are those of the open event."""
+    """What one person, or one `part` of them, is doing. `id` and `start` are those of the open event."""
 
     person: int
     partner: int | None = None
+    part: PartName | None = None
     label: str
     id: int | None
     start: float | None = None

@@ -9,9 +9,11 @@ import numpy as np
 
 from streamsig.arrays import require, require_array
 from streamsig.errors import StreamsigError
+from streamsig.pose.acting import acting_part
 from streamsig.pose.body import Body
 from streamsig.pose.frame import NONE, Track
-from streamsig.pose.layouts import Layout
+from streamsig.pose.layouts import LAYOUTS, Layout
+from streamsig.pose.parts import Part
 from streamsig.pose.recording import Recording
 from streamsig.recognition.decoder import DecoderSettings
 from streamsig.recognition.legacy import ThresholdSettings
@@ -23,7 +25,7 @@ Decoding = TypeVar("Decoding", bound=DecoderSettings | ThresholdSettings)
 
 
 class Variant(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=False):
-    """The read-outs for one set of joints and axes."""
+    """The read-outs for one part of a person, on one set of joints and axes."""
 
     body: Body
     clip: Clip
@@ -31,6 +33,8 @@ class Variant(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=F
     decoder: Decoding
     evidence: np.ndarray
     """(labels, points): each joint's share in a label's motion. A label needs its joints in view."""
+    labels: tuple[int, ...] | None = None
+    """Which of the model's labels it has. None: all."""
 
 
 class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=False):
@@ -38,14 +42,18 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
     labels: tuple[str, ...]
     """The actions, without `none`."""
     variants: tuple[Variant[Clip, Stream, Decoding], ...]
-    """Best first; an input gets the first that it can serve."""
+    """Best first; for each part, an input gets the first that it can serve."""
     config: dict[str, Any]
     trained_on: dict[str, Any]
 
     def __post_init__(self) -> None:
-        count = len(self.labels)
-        require(0 < count == len({*self.labels} - {NONE}) and len(self.variants) > 0, "labels")
+        require(0 < len(self.labels) == len({*self.labels} - {NONE}) and len(self.variants) > 0, "labels")
+        for label in self.labels:
+            require(0 <= self.sensitivity_of(label) <= 1, "sensitivity")
         for variant in self.variants:
+            rows = range(len(self.labels)) if variant.labels is None else variant.labels
+            require(0 < (count := len(rows)) == len({*rows} & {*range(len(self.labels))}), "labels")
+            require(variant.body.people == self.people, "people")
             variant.clip.check(variant.body, count)
             variant.decoder.check(count)
             variant.stream.check(variant.body, variant.decoder.classes)
@@ -61,8 +69,11 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
 
     @property
     def track(self) -> Track:
-        """What it needs of a picture."""
-        return "body"
+        """What it needs of a picture. Hands that were taught with a body may be too far to find without."""
+        if all(variant.body.part == "body" for variant in self.variants):
+            return "body"
+        taught = [LAYOUTS.get(variant.body.trained_layout, variant.body.layout) for variant in self.variants]
+        return "hands" if all(layout.is_only_hands for layout in taught) else "body+hands"
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an `.ssm` file in one step: an earlier file at `path` is either replaced or left intact."""
@@ -70,25 +81,40 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
 
         save(self, path)
 
-    def variant_for(self, layout: Layout, dims: int) -> Variant[Clip, Stream, Decoding]:
+    def labels_of(self, variant: Variant) -> tuple[str, ...]:
+        return self.labels if variant.labels is None else tuple(self.labels[row] for row in variant.labels)
+
+    def sensitivity_of(self, label: str) -> float:
+        """That which the label was trained with."""
+        return self.config.get("labels", {}).get(label, {}).get("sensitivity", 0.5)
+
+    def variants_for(self, layout: Layout, dims: int) -> list[Variant[Clip, Stream, Decoding]]:
+        """For each part, the first variant that such poses can serve. It is an error if there is none."""
+        chosen: dict[Part, Variant[Clip, Stream, Decoding]] = {}
         for variant in self.variants:
-            if (objection := variant.body.objection(layout, dims)) is None:
-                return variant
-        raise StreamsigError(objection)
+            if variant.body.objection(layout, dims) is None:
+                chosen.setdefault(variant.body.part, variant)
+        if not chosen:
+            *_, least = (v.body for v in self.variants if v.body.part == self.variants[0].body.part)
+            raise StreamsigError(least.objection(layout, dims))
+        return list(chosen.values())
+
+    def variant_for(self, clip: Recording) -> Variant[Clip, Stream, Decoding]:
+        """That of the part which acts in a clip."""
+        try:
+            first, *others = self.variants_for(clip.layout, clip.dims)
+        except StreamsigError as error:
+            raise StreamsigError(f"{clip.name}: {error}") from None
+        return next((variant for variant in others if variant.body.part == acting_part(clip)), first)
 
     def probabilities(self, clips: Sequence[Recording]) -> np.ndarray:
         """(clips, labels) for trimmed clips."""
-        chosen = []
-        for clip in clips:
-            try:
-                chosen.append(self.variant_for(clip.layout, clip.dims))
-            except StreamsigError as error:
-                raise StreamsigError(f"{clip.name}: {error}") from None
-        result = np.empty((len(clips), len(self.labels)))
+        chosen, result = list(map(self.variant_for, clips)), np.zeros((len(clips), len(self.labels)))
         for variant in self.variants:
             if rows := [row for row, choice in enumerate(chosen) if choice is variant]:
                 adapted = [variant.body.adapt(clips[row]) for row in rows]
-                result[rows] = variant.clip.probabilities(variant.body, adapted)
+                columns = variant.labels or range(len(self.labels))
+                result[np.ix_(rows, columns)] = variant.clip.probabilities(variant.body, adapted)
         if not np.isfinite(result).all():
             raise StreamsigError(
                 "The model gives scores that are not numbers, so it is damaged. Train it again."

@@ -26,7 +26,7 @@ MAX_BYTES = 4 << 30
 MAX_JSON_BYTES = 64 << 20
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, msgspec.MsgspecError, TokenError, SyntaxError),
-    *(ValueError, LookupError, TypeError, ArithmeticError, RuntimeError, EOFError, OSError),
+    *(ValueError, LookupError, TypeError, ArithmeticError, AttributeError, RuntimeError, EOFError, OSError),
 )
 
 

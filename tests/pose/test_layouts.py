@@ -7,7 +7,7 @@ from streamsig.pose.mapping import JointMap, missing_joints
 from streamsig.training.anatomy import CORE_JOINTS
 from tests.figures import KINECT, STANDING
 
-BODIES = [name for name in LAYOUTS if name != "hand21"]
+BODIES = [name for name, layout in LAYOUTS.items() if not layout.is_only_hands]
 
 
 @pytest.mark.parametrize("name", LAYOUTS)

@@ -10,6 +10,7 @@ import streamsig
 from streamsig.capture.performer import perform
 from streamsig.capture.writing import write_recording
 from streamsig.pose.frame import MAX_PEOPLE, Frame
+from streamsig.pose.observer import Observer
 from streamsig.recognition.diagnosis import Diagnosis
 from tests.commands import run
 from tests.figures import KINECT, STANDING
@@ -92,10 +93,10 @@ def test_a_sender_that_restarts_with_y_down_is_noticed(model):
 
 
 def test_a_model_that_was_taught_upside_down_expects_it(model):
-    body, diagnosis = model.variants[0].body, Diagnosis()
-    hanging = msgspec.structs.replace(body, rest=-body.rest)
+    body, observer = model.variants[0].body, Observer()
+    diagnosis = Diagnosis(msgspec.structs.replace(body, rest=-body.rest))
     for frame in moved(FRAMES, lambda points: points * Y_DOWN):
-        diagnosis.check_axes("stream", frame, frame.points, hanging)
+        diagnosis.check("stream", frame, observer.observe(frame))
     assert not diagnosis.faults
 
 

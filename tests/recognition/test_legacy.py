@@ -82,7 +82,7 @@ def changes(run, hold=2.0, shortest=0.0):
     """Each change with its step, and the decoder afterwards."""
     each = np.ones(2)
     decoder = ThresholdDecoder(
-        ThresholdSettings(0.0, 0.5, hold * each, 0.2, 2, shortest * each, 0 * each, 0 * each), 0.5
+        ThresholdSettings(0.0, 0.5, hold * each, 0.2, 2, shortest * each, 0 * each, 0 * each), [0.5]
     )
     return [
         (step, change) for step, row in enumerate(run) for change in decoder.step(row, None, None)

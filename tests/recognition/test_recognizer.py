@@ -237,3 +237,31 @@ def test_streams_scored_together_give_the_events_of_each_alone(performer_model):
         assert [(e.label, e.time) for e in found + recognizer.close()] == [
             (e.label, e.time) for e in events(performer_model, stream)
         ]
+
+
+def test_detect_gives_the_events_of_pushing_each_frame(model):
+    stream = perform([*SCRIPT, *SCRIPT, "wave"], 7)
+    points = stream.points.copy()
+    announced = events(model, stream)[0].time
+    points[(stream.times > announced) & (stream.times < announced + 1)] = np.nan
+    frames, pushing = list(replace(stream, points=points).frames()), Recognizer(model)
+    one_by_one = [event for frame in frames for event in pushing.push_frame(frame)] + pushing.close()
+    assert {"left", "finished"} <= {event.reason for event in one_by_one}
+    assert list(Recognizer(model).detect(frames)) == one_by_one
+
+
+def test_a_sensitivity_changes_one_label_alone_and_at_once(model):
+    frames = list(perform(SCRIPT, 7).frames())
+
+    def scores(clap):
+        recognizer, found = Recognizer(model), []
+        recognizer.push_frame(frames[0])
+        recognizer.set_sensitivity(clap, "clap")
+        for frame in frames[1:]:
+            found += recognizer.push_frame(frame)
+            yield recognizer.state().people[0].scores["clap"]
+        assert {"wave", "punch"} <= set(starts(found))
+
+    assert sum(scores(0)) < sum(scores(0.5))
+    with pytest.raises(StreamsigError, match="no label 'clop'"):
+        Recognizer(model).set_sensitivity(0.5, "clop")

@@ -8,8 +8,8 @@ import click
 import numpy as np
 
 from benchmarks.tables import dataset, print_table
-from streamsig.evaluation.evaluate import Evaluation, cross_validate, score_fold, train_fold
 from streamsig.evaluation.protocols import get_protocol
+from streamsig.evaluation.scoring import Evaluation, cross_validate, score_fold, train_fold
 from streamsig.pose.body import cast
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config

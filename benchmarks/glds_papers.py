@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from benchmarks.tables import Row, dataset
-from streamsig.evaluation.evaluate import Evaluation, cross_validate
 from streamsig.evaluation.protocols import get_protocol
+from streamsig.evaluation.scoring import Evaluation, cross_validate
 from streamsig.training.config import Config, load_config
 from streamsig.training.matching import Overlap
 
@@ -66,7 +66,7 @@ def nucla_views() -> Iterator[Row]:
     for name in CONFIGS:
         result = evaluate("nucla", "cross-view", configured(name))
         yield Row(f"N-UCLA cross-view, {name}", 74.6, accuracy(result))
-        yield Row(f"N-UCLA cross-view without twins, {name}", None, accuracy(result.without_twins()))
+        yield Row(f"N-UCLA cross-view without twins, {name}", None, accuracy(result.without_duplicates()))
 
 
 def nucla_subjects() -> Iterator[Row]:

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from benchmarks.tables import Row, dataset, print_table
-from streamsig.evaluation.evaluate import cross_validate
 from streamsig.evaluation.protocols import get_protocol
+from streamsig.evaluation.scoring import cross_validate
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config
 from streamsig.training.matching import Overlap

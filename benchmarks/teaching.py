@@ -10,11 +10,11 @@ import click
 from benchmarks import webcam
 from benchmarks.recordings import talking
 from benchmarks.tables import dataset, print_table
-from streamsig.evaluation.evaluate import Evaluation, score_fold
 from streamsig.evaluation.folds import Fold
 from streamsig.evaluation.metrics import event_scores
 from streamsig.evaluation.outcomes import StreamOutcome
 from streamsig.evaluation.protocols import get_protocol
+from streamsig.evaluation.scoring import Evaluation, score_fold
 from streamsig.recognition.model import Model
 from streamsig.training.config import Config, load_config
 from streamsig.training.train import train

@@ -21,6 +21,7 @@ _HOMES = {
     "SlidingSignature": "signature.sliding",
     "StreamsigError": "errors",
     "count": "counting.offline",
+    "evaluate": "evaluation.evaluate",
     "load": "recognition.model_file",
     "load_dataset": "training.datasets",
     "open_source": "capture.sources",

@@ -10,9 +10,9 @@ import streamsig
 from benchmarks import starter, taught_counts, webcam
 from benchmarks.recordings import talking
 from streamsig.capture.performer import Cue, perform
-from streamsig.evaluation.evaluate import cross_validate
 from streamsig.evaluation.metrics import event_scores
 from streamsig.evaluation.protocols import get_protocol
+from streamsig.evaluation.scoring import cross_validate
 from streamsig.training.config import Config
 from streamsig.training.datasets import load_dataset
 from streamsig.training.train import train

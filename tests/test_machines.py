@@ -72,7 +72,7 @@ def test_a_full_disk_on_standard_output_is_an_error_like_any_other(recording, ar
 
 
 def test_running_out_of_memory_names_the_way_out_and_keeps_the_earlier_model(recording, monkeypatch):
-    monkeypatch.setattr("streamsig.cli.train.load_dataset", lambda *_, **__: bytearray(1 << 60))
+    monkeypatch.setattr("streamsig.cli.train.as_dataset", lambda *_, **__: bytearray(1 << 60))
     (model := recording.with_suffix(".ssm")).write_text("earlier")
     outcome = run("train", recording, "-o", model)
     assert (outcome.status, model.read_text()) == (2, "earlier")

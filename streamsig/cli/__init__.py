@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
@@ -46,6 +47,14 @@ class _LazyGroup(click.Group):
         return name, command, rest
 
 
+class _NoteHandler(logging.Handler):
+    """Writes to standard error as it is at that moment: a progress bar replaces it, to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):
+            print(self.format(record), file=sys.stderr, flush=True)
+
+
 @click.group(
     cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
 )
@@ -58,7 +67,7 @@ def main(arguments: list[str] | None = None) -> None:
     """Run a command. Results go to standard output; notes, progress and errors to standard error."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most scripts
         sys.stdout.reconfigure(errors="backslashreplace")
-    log, handler = logging.getLogger("streamsig"), logging.StreamHandler()
+    log, handler = logging.getLogger("streamsig"), _NoteHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:

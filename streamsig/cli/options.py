@@ -12,7 +12,6 @@ import click
 
 from streamsig.capture.options import MAX_IN_PICTURE, ReadOptions
 from streamsig.capture.source_kinds import file_kinds, refuse_unused
-from streamsig.errors import StreamsigError
 
 
 class Number(click.FloatRange):
@@ -114,42 +113,6 @@ def _aspect(text: str) -> float:
 def looking_for(options: ReadOptions, people: int) -> ReadOptions:
     """Options that find at least this many people in a picture."""
     return replace(options, people=max(options.people, people))
-
-
-def training_options(command: Command) -> Command:
-    """Add `config_name`, `people`, `seed`, `device`, `backend` and `scheduler`."""
-
-    @functools.wraps(command)
-    def wrapper(**values: Any) -> None:
-        from streamsig.training.config import load_config
-
-        config = values["config_name"] or "default"
-        for name, usual in (("device", "cpu"), ("backend", "streamsig")):
-            if values[name] != usual and load_config(config).method != "psf":
-                raise StreamsigError(
-                    f"--{name} has no effect on the config {config}. It is for --config psf."
-                )
-        command(**values)
-
-    return with_options(
-        wrapper,
-        click.option(
-            "--config", "config_name", metavar="NAME_OR_FILE", help="default, psf, glds or a TOML file."
-        ),
-        click.option("--people", type=click.IntRange(1, 2), help="2 for interactions."),
-        click.option("--seed", type=click.IntRange(0), default=0, show_default=True),
-        click.option(
-            "--device", default="cpu", show_default=True, help="Where PyTorch trains the psf network."
-        ),
-        click.option(
-            "--backend",
-            type=click.Choice(["streamsig", "iisignature"]),
-            default="streamsig",
-            show_default=True,
-            help="What computes the psf method's clip signatures.",
-        ),
-        click.option("--scheduler", metavar="ADDRESS", help="Compute features on this Dask cluster."),
-    )
 
 
 def print_json(message: dict[str, Any]) -> None:

@@ -3,21 +3,21 @@
 import logging
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_model_output
-from streamsig.cli.options import PATH, json_option, looking_for, print_json, read_options, training_options
-from streamsig.compiling import announce_compiling, quick_kernel_loading
+from streamsig.cli.options import PATH, json_option, print_json, read_options
+from streamsig.cli.training_options import training_options
+from streamsig.compiling import quick_kernel_loading
 from streamsig.progress import display
 from streamsig.training.advice import advice
 from streamsig.training.config import load_config
-from streamsig.training.datasets import load_dataset
-from streamsig.training.task import Backend
+from streamsig.training.datasets import as_dataset
 from streamsig.training.train import train
-from streamsig.training.workers import cluster
 
 log = logging.getLogger("streamsig")
 
@@ -27,33 +27,29 @@ log = logging.getLogger("streamsig")
 @click.option(
     "-o", "--output", required=True, type=click.Path(path_type=Path, dir_okay=False), help="The model."
 )
+@click.option(
+    "--config", default="default", metavar="NAME_OR_FILE", help="default, psf, glds or a TOML file."
+)
 @training_options
 @read_options
 @json_option
 def command(
     paths: tuple[Path, ...],
     output: Path,
-    config_name: str | None,
-    people: int | None,
-    seed: int,
-    device: str,
-    backend: Backend,
-    scheduler: str | None,
+    config: str,
     options: ReadOptions,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Train a model on folders of takes, labelled recordings or public data sets."""
     began = time.monotonic()
     check_model_output(output)
-    config = load_config(config_name or "default")
-    with announce_compiling(), quick_kernel_loading(), cluster(scheduler):
-        options = looking_for(options, people or config.body.people)
+    people = settings["people"] or load_config(config).body.people
+    with quick_kernel_loading():
         with display() as progress:
-            datasets = [load_dataset(path, options, progress=progress) for path in paths]
+            dataset = as_dataset(paths, people, progress, options)
         with display() as progress:
-            model = train(
-                datasets, config, seed, people=people, progress=progress, device=device, backend=backend
-            )
+            model = train(dataset, config, progress=progress, **settings)
     model.save(output)
 
     if as_json:

@@ -105,7 +105,7 @@ class RepetitionCounter:
         people = []
         for person in self._people.values():
             follower, start = person.follower, person.open
-            score = round(follower.likeness, 3)
+            score = round(follower.similarity, 3)
             people.append(
                 PersonState(
                     person=person.number,
@@ -156,7 +156,7 @@ class RepetitionCounter:
                 person=person.number,
                 time=time,
                 label=LABEL,
-                confidence=round(person.follower.likeness, 3),
+                confidence=round(person.follower.similarity, 3),
                 start=min(round(start, 3), time),
             ),
         )

@@ -32,7 +32,7 @@ class Cycles(NamedTuple):
     """How far it went along the movement, up to the movement's own length."""
     held: np.ndarray
     """The steps that it spent in holds."""
-    likeness: np.ndarray
+    similarity: np.ndarray
     """To the cycle before, from 0 to 1: 2 p.q / (p.p + q.q) of their paths, times the ratio of their
     durations to the `TEMPO_POWER`. Holds are left out of both."""
 
@@ -103,8 +103,8 @@ def _foot(along: np.ndarray, far: int, rest: int) -> int:
 def _compared(
     postures: np.ndarray, along: np.ndarray, starts: np.ndarray, ends: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each cycle's `held` and `likeness`."""
-    held, likeness = np.empty(len(starts)), np.zeros(len(starts))
+    """Each cycle's `held` and `similarity`."""
+    held, similarity = np.empty(len(starts)), np.zeros(len(starts))
     path, duration = np.zeros(SAMPLES * postures.shape[1]), 1
     for row in range(len(starts)):
         steps = _moving_steps(along, starts[row], ends[row])
@@ -112,8 +112,8 @@ def _compared(
         tempo, duration = min(duration, len(steps)) / max(duration, len(steps)), len(steps)
         held[row] = ends[row] + 1 - starts[row] - duration
         overlap = 2 * (path * earlier).sum() / (path**2 + earlier**2).sum()
-        likeness[row] = max(overlap, 0) * tempo**TEMPO_POWER
-    return held, likeness
+        similarity[row] = max(overlap, 0) * tempo**TEMPO_POWER
+    return held, similarity
 
 
 @njit(cache=True)

@@ -65,7 +65,7 @@ class Follower:
     def __init__(self, skeleton: Skeleton) -> None:
         self.count = 0
         self.progress = 0.0
-        self.likeness = 0.0
+        self.similarity = 0.0
         """The cosine between the latest repetition and its set's movement."""
         self.departure, self.range = 0.0, 0.0
         """When the repetition under way left rest, and how far it has gone."""
@@ -86,7 +86,7 @@ class Follower:
         if time - self._searched >= (EAGER_SECONDS if self.progress >= 1 else SEARCH_SECONDS):
             completions = self.search()
         if time > self._expires + (MAX_STEPS / RATE if self.progress > UNDER_WAY else 0):
-            self._movement, self.count, self.progress, self.likeness = None, 0, 0.0, 0.0
+            self._movement, self.count, self.progress, self.similarity = None, 0, 0.0, 0.0
         return completions
 
     def search(self, last: bool = False) -> list[Completion]:
@@ -106,7 +106,7 @@ class Follower:
         repetitions = list(compress(repetitions_of(cycles, origin), due))
         completions = [(it, self.count + number) for number, it in enumerate(repetitions, 1)]
         self.count, self._counted, self._movement = completions[-1][1], repetitions[-1].end, movement
-        self.likeness, self._resting = max(cosine(cycles.reach[due][-1], movement), 0), self._counted
+        self.similarity, self._resting = max(cosine(cycles.reach[due][-1], movement), 0), self._counted
         self._expires = self.last_seen + float(pause_after(np.median(np.diff(cycles.far)))) / RATE
         self._update_progress()
         return completions

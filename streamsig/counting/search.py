@@ -92,7 +92,7 @@ def best_sets(chains: Iterable[Cycles]) -> list[Cycles]:
 
 def links_of(chain: Cycles) -> np.ndarray:
     """The evidence that each cycle repeats the one before it; minus infinity where it cannot."""
-    links = np.minimum(chain.extent[1:], chain.extent[:-1]) * chain.likeness[1:] - LINK_COST
+    links = np.minimum(chain.extent[1:], chain.extent[:-1]) * chain.similarity[1:] - LINK_COST
     paused = chain.start[1:] - chain.end[:-1] > pause_after((chain.end - chain.start)[:-1])
     # With rest and far point mistaken for each other, a pause looks like one unusually long hold.
     overlong = chain.held - _median(chain.held) > MIN_PAUSE

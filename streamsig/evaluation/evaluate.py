@@ -1,165 +1,105 @@
-"""Scoring a model, or a config under a protocol."""
+"""Evaluating a model, a config, or several configs on the same folds."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from statistics import fmean
+from dataclasses import replace
+from os import PathLike, fspath
+from typing import Any, overload
 
+from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
-from streamsig.evaluation.folds import Fold, Recordings
-from streamsig.evaluation.metrics import (
-    ClipScores,
-    EventScores,
-    clip_scores,
-    event_confusions,
-    event_scores,
-    events_per_action,
-)
-from streamsig.evaluation.outcomes import (
-    Classifier,
-    ClipOutcome,
-    StreamOutcome,
-    classify,
-    replay,
-    replay_take,
-)
-from streamsig.evaluation.protocols import Protocol, examples
-from streamsig.evaluation.twins import find_twins
-from streamsig.pose.frame import NONE
-from streamsig.pose.recording import Recording
-from streamsig.progress import displayed
+from streamsig.evaluation.protocols import examples, get_protocol, usual_rule
+from streamsig.evaluation.result import Comparison, Result
+from streamsig.evaluation.scoring import cross_validate, score_model
+from streamsig.progress import Progress, between, parts, silent
 from streamsig.recognition.model import Model
-from streamsig.training.config import Config
-from streamsig.training.datasets.dataset import Dataset
-from streamsig.training.forecast import Forecast, forecast
-from streamsig.training.matching import Rule
-from streamsig.training.task import RunOptions
-from streamsig.training.train import train, train_clips
+from streamsig.recognition.model_file import load
+from streamsig.training.config import ConfigSource, load_config
+from streamsig.training.datasets import Data, as_dataset, config_for
+from streamsig.training.matching import Instant, Overlap, Rule
+from streamsig.training.task import Backend, RunOptions
+
+log = logging.getLogger("streamsig")
+ModelSource = Model | str | PathLike[str]
+Configs = list[ConfigSource] | tuple[ConfigSource, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class FoldOutcome:
-    fold: Fold
-    model_labels: tuple[str, ...]
-    clips: Sequence[ClipOutcome]
-    streams: Sequence[StreamOutcome] = ()
-    untaught: Sequence[StreamOutcome] = ()
-    twins: dict[Recording, Recording] = field(default_factory=dict)
-    """Test recordings that the training side holds too."""
-    takes: Sequence[StreamOutcome] = ()
-    """The trimmed takes, each streamed on its own."""
-    forecasts: dict[str, Forecast] = field(default_factory=dict)
-    """What the model's training expected."""
-
-    def without_twins(self) -> "FoldOutcome":
-        clips = [outcome for outcome in self.clips if outcome.clip not in self.twins]
-        streams = [outcome for outcome in self.streams if outcome.stream not in self.twins]
-        return replace(self, clips=clips, streams=streams, twins={})
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    folds: Sequence[FoldOutcome]
-
-    @property
-    def clips(self) -> list[ClipOutcome]:
-        return [outcome for fold in self.folds for outcome in fold.clips]
-
-    @property
-    def streams(self) -> list[StreamOutcome]:
-        return [outcome for fold in self.folds for outcome in fold.streams]
-
-    def clip_scores(self) -> ClipScores | None:
-        return clip_scores([fold.clips for fold in self.folds]) if self.clips else None
-
-    def event_scores(self) -> EventScores | None:
-        return event_scores(self.streams) if self.streams else None
-
-    def live(self) -> dict[str, Forecast]:
-        """Each label's hits and confusions on the test side, and the false events that its models expect."""
-        counts = event_confusions(
-            [outcome for fold in self.folds for outcome in (*fold.streams, *fold.takes)]
-        )
-        result = {}
-        for label in sorted({truth for truth, _ in counts} - {NONE}):
-            known = [fold.forecasts[label] for fold in self.folds if label in fold.forecasts]
-            rates = [rate for each in known if (rate := each["false_per_hour"]) is not None]
-            one_sided = any(each["one_sided"] for each in known)
-            result[label] = forecast(label, counts, fmean(rates) if rates else None, one_sided)
-        return result
-
-    def untaught_share(self) -> float | None:
-        return events_per_action([outcome for fold in self.folds for outcome in fold.untaught])
-
-    def without_twins(self) -> "Evaluation":
-        return Evaluation([fold.without_twins() for fold in self.folds])
-
-
-def score_model(model: Model, dataset: Dataset, rule: Rule | None, sensitivity: float = 0.5) -> Evaluation:
-    """Score a trained model on the whole of a data set."""
-    if not (test := examples(dataset, rule)):
-        raise StreamsigError(
-            f"{dataset.name} holds no action to score as a clip. Leave out --clips to count false events."
-        )
-    return Evaluation([score_fold(model, Fold("all", (), test), rule, sensitivity)])
-
-
-def cross_validate(
-    dataset: Dataset,
-    protocol: Protocol,
-    config: Config,
-    run: RunOptions | None = None,
+@overload
+def evaluate(data: Data, *, config: Configs, **settings: Any) -> Comparison: ...
+@overload
+def evaluate(
+    data: Data, model: ModelSource | None = None, *, config: ConfigSource | None = None, **settings: Any
+) -> Result: ...
+def evaluate(  # type: ignore[misc]
+    data: Data,
+    model: ModelSource | None = None,
+    *,
+    config: ConfigSource | Configs | None = None,
+    protocol: str | None = None,
+    folds: int | None = None,
+    group_by: str | None = None,
+    clips: bool = False,
+    iou: float | None = None,
+    within: float | None = None,
     sensitivity: float = 0.5,
-) -> Evaluation:
-    """Train on each fold's training side, and score its test side."""
-    folds = protocol.folds(dataset)
-    return Evaluation(
-        [
-            score_fold(
-                train_fold(fold, config, run, live=protocol.rule is not None),
-                fold,
-                protocol.rule,
-                sensitivity,
-            )
-            for fold in (displayed(folds, "Folds") if len(folds) > 1 else folds)
-        ]
-    )
+    people: int | None = None,
+    seed: int = 0,
+    device: str = "cpu",
+    backend: Backend = "streamsig",
+    options: ReadOptions | None = None,
+    progress: Progress | None = None,
+) -> Result | Comparison:
+    """Score a trained `model` on all of `data`, or train and score a `config` under a `protocol`.
+
+    A list of configs gives a `Comparison`. With neither, the starter model is scored if it knows every label,
+    and else the default config. `data` and `progress` are as in `train`, and `options` describe the files.
+    The other arguments are the options of `streamsig evaluate`.
+    """
+    trains = config is not None or any((protocol, folds, group_by, people))
+    if model is not None and trains:
+        raise StreamsigError(
+            "--model scores a trained model on all of the data set. --config, --protocol, --folds, "
+            "--group-by and --people train new ones. Give one or the other."
+        )
+    if sum((clips, iou is not None, within is not None)) > 1:
+        raise StreamsigError("Give only one of --clips, --iou and --within.")
+    if not (
+        (iou is None or 0 < iou <= 1) and (within is None or within > 0) and (folds is None or folds > 1)
+    ):
+        raise StreamsigError("`iou` is above 0 and at most 1, `within` above 0, and `folds` 2 or more.")
+
+    def rule(usual: Rule | None) -> Rule | None:
+        return None if clips else Overlap(iou) if iou else Instant(within) if within else usual
+
+    is_comparison, progress = isinstance(config, list | tuple), progress or silent
+    sources = config if isinstance(config, list | tuple) else ["default" if config is None else config]
+    configs = {name: load_config(source) for name, source in zip(_names(sources), sources, strict=True)}
+    trained = None if trains else model if isinstance(model, Model) else load(model)
+    in_action = trained.people if trained else people or max(each.body.people for each in configs.values())
+    dataset = as_dataset(data, in_action, between(progress, 0, 0.1), options)
+    progress = between(progress, 0.1, 1)
+
+    if trained and (model or {clip.label for clip in examples(dataset, None)} <= set(trained.labels)):
+        outcomes = score_model(trained, dataset, rule(usual_rule(dataset)), sensitivity, progress)
+        name = "given model" if isinstance(model, Model) else fspath(model or "starter model")
+        return Result.of(outcomes, dataset.name, name, None)
+    chosen = get_protocol(dataset, protocol, folds, group_by)
+    chosen = replace(chosen, rule=rule(chosen.rule))
+    configs = {name: config_for(dataset, each, people) for name, each in configs.items()}
+    log.info("Training and scoring under the protocol %s: %s.", chosen.name, chosen.description)
+    results = []
+    for (name, each), part in zip(configs.items(), parts(progress, len(configs)), strict=True):
+        outcomes = cross_validate(dataset, chosen, each, RunOptions(seed, device, backend, part), sensitivity)
+        results.append(Result.of(outcomes, dataset.name, name, chosen.name))
+    return Comparison(results) if is_comparison else results[0]
 
 
-def train_fold(fold: Fold, config: Config, run: RunOptions | None = None, live: bool = True) -> Classifier:
-    """A whole model, or only its clip read-out."""
-    run = run or RunOptions()
-    try:
-        if live:
-            return train(fold.train, config, run.seed, device=run.device, backend=run.backend)
-        return train_clips(fold.train, config, run)
-    except StreamsigError as error:
-        raise StreamsigError(f"With {fold.name} held out: {error}") from None
-
-
-def score_fold(model: Classifier, fold: Fold, rule: Rule | None, sensitivity: float = 0.5) -> FoldOutcome:
-    """Takes go through the clip read-out. With a rule, they and all streams go through a recognizer."""
-    takes = [recording for recording in fold.test if not _is_stream(recording)]
-    live = model if isinstance(model, Model) and rule is not None else None
-
-    def replayed(streams: Recordings) -> list[StreamOutcome]:
-        if not streams:
-            return []
-        assert isinstance(model, Model) and rule is not None
-        return [replay(model, stream, rule, sensitivity) for stream in displayed(streams, "Replaying")]
-
-    return FoldOutcome(
-        fold,
-        model.labels,
-        classify(model, takes),
-        replayed(list(filter(_is_stream, fold.test))),
-        replayed(fold.untaught),
-        find_twins(fold.train, fold.test),
-        [replay_take(live, take, sensitivity) for take in displayed(takes, "Streaming takes")]
-        if live
-        else (),
-        live.trained_on.get("live", {}) if live else {},
-    )
-
-
-def _is_stream(recording: Recording) -> bool:
-    return recording.spans is not None or recording.label == NONE
+def _names(configs: Sequence[ConfigSource]) -> list[str]:
+    """A config that is no name or file goes by its place in the list."""
+    names = [
+        f"config {fspath(config) if isinstance(config, str | PathLike) else place}"
+        for place, config in enumerate(configs, 1)
+    ]
+    if not names or len(set(names)) < len(names):
+        raise StreamsigError("Give one config or more, and each of them once.")
+    return names

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from streamsig.evaluation.outcomes import ClipOutcome, StreamOutcome
 from streamsig.pose.frame import NONE
-from streamsig.training.matching import Confusions, confusions, f1_score
+from streamsig.training.matching import Confusions, confusions, f1_score, pairings
 
 CALIBRATION_BINS = 10
 
@@ -28,6 +28,39 @@ class LabelScores(Tally):
     label: str
 
 
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    labels: list[str]
+    """In order, with `none` last."""
+    counts: np.ndarray
+    """(labels, labels): a row for each true label, and a column for each given one."""
+
+
+@dataclass(frozen=True)
+class ClipPrediction:
+    file: str
+    truth: str
+    label: str
+    confidence: float
+    scores: dict[str, float]
+    """The probability of each of the model's labels."""
+
+
+@dataclass(frozen=True)
+class EventPrediction:
+    """An event, or with the `label` none, an action that was missed. A false event has the `truth` none."""
+
+    file: str
+    truth: str
+    label: str
+    start: float
+    end: float
+    person: int | None
+    confidence: float | None = None
+    time: float | None = None
+    """That of the `start` message."""
+
+
 @dataclass(frozen=True)
 class ClipScores:
     clips: int
@@ -35,7 +68,9 @@ class ClipScores:
     accuracy: float
     """The mean over folds, as papers give it."""
     calibration_error: float | None
-    labels: list[LabelScores]
+    labels: list[LabelScores] = field(repr=False)
+    confusion: Confusion = field(repr=False)
+    predictions: list[ClipPrediction] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -45,17 +80,22 @@ class EventScores(Tally):
     """Seconds."""
     false_per_minute: float | None
     calibration_error: float | None
-    labels: list[LabelScores]
+    labels: list[LabelScores] = field(repr=False)
+    confusion: Confusion = field(repr=False)
+    predictions: list[EventPrediction] = field(repr=False)
 
 
 def clip_scores(folds: Sequence[Sequence[ClipOutcome]]) -> ClipScores:
     outcomes = [outcome for fold in folds for outcome in fold]
+    confusion = _confusion(Counter((outcome.truth, outcome.given) for outcome in outcomes))
     return ClipScores(
         clips=len(outcomes),
         right=sum(outcome.right for outcome in outcomes),
         accuracy=float(np.mean([np.mean([outcome.right for outcome in fold]) for fold in folds if fold])),
         calibration_error=calibration_error([(outcome.confidence, outcome.right) for outcome in outcomes]),
-        labels=_label_scores(clip_confusions(outcomes)),
+        labels=_label_scores(confusion),
+        confusion=confusion,
+        predictions=[ClipPrediction(o.clip.name, o.truth, o.given, o.confidence, o.scores) for o in outcomes],
     )
 
 
@@ -63,14 +103,16 @@ def event_scores(outcomes: Sequence[StreamOutcome]) -> EventScores:
     """Counts are pooled over all streams."""
     true, found = sum(len(o.truth) for o in outcomes), sum(len(o.found) for o in outcomes)
     delays = [delay for outcome in outcomes for delay in outcome.delays]
-    hits = len(delays)
+    hits, confusion = len(delays), _confusion(event_confusions(outcomes))
     return EventScores(
         *_tally(true, found, hits),
         rule=str(outcomes[0].rule),
         median_delay=float(np.median(delays)) if delays else None,
         false_per_minute=_share(found - hits, sum(outcome.stream.duration for outcome in outcomes) / 60),
         calibration_error=calibration_error([(e.confidence, hit) for o in outcomes for e, hit in o.verdicts]),
-        labels=_label_scores(event_confusions(outcomes)),
+        labels=_label_scores(confusion),
+        confusion=confusion,
+        predictions=[prediction for outcome in outcomes for prediction in _event_predictions(outcome)],
     )
 
 
@@ -92,24 +134,35 @@ def calibration_error(verdicts: Sequence[tuple[float, bool]]) -> float | None:
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(verdicts))
 
 
-def clip_confusions(outcomes: Sequence[ClipOutcome]) -> Confusions:
-    return Counter((outcome.truth, outcome.given) for outcome in outcomes)
-
-
 def event_confusions(outcomes: Sequence[StreamOutcome]) -> Confusions:
     return sum((confusions(o.truth, o.found, o.hits, o.rule) for o in outcomes), Counter())
 
 
-def _label_scores(confusions: Confusions) -> list[LabelScores]:
-    true: Counter[str] = Counter()
-    found: Counter[str] = Counter()
-    for (truth, given), times in confusions.items():
-        true[truth] += times
-        found[given] += times
-    return [
-        LabelScores(*_tally(true[label], found[label], confusions[label, label]), label)
-        for label in sorted({*true, *found} - {NONE})
-    ]
+def _event_predictions(outcome: StreamOutcome) -> list[EventPrediction]:
+    rows, file = [], outcome.stream.name
+    for span, event in pairings(outcome.truth, outcome.found, outcome.hits, outcome.rule):
+        if event:
+            place = (event.start, event.end, event.person)
+            truth = span.label if span else NONE
+            rows.append(EventPrediction(file, truth, event.label, *place, event.confidence, event.decided))
+        elif span:
+            rows.append(EventPrediction(file, span.label, NONE, span.start, span.end, span.person))
+    return sorted(rows, key=lambda row: row.start)
+
+
+def _confusion(counts: Confusions) -> Confusion:
+    labels = sorted({label for pair in counts for label in pair}, key=lambda label: (label == NONE, label))
+    matrix, place = np.zeros((len(labels), len(labels)), int), {label: i for i, label in enumerate(labels)}
+    for (truth, given), times in counts.items():
+        matrix[place[truth], place[given]] = times
+    return Confusion(labels, matrix)
+
+
+def _label_scores(confusion: Confusion) -> list[LabelScores]:
+    counts = confusion.counts
+    tallies = np.column_stack([counts.sum(axis=1), counts.sum(axis=0), counts.diagonal()]).tolist()
+    rows = zip(confusion.labels, tallies, strict=True)
+    return [LabelScores(*_tally(*tally), label) for label, tally in rows if label != NONE]
 
 
 def _tally(true: int, found: int, hits: int) -> tuple[int, int, int, float | None, float | None, float]:

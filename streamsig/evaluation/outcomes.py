@@ -1,7 +1,7 @@
 """What a model makes of labelled clips and streams."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -28,6 +28,7 @@ class ClipOutcome:
     clip: Recording
     given: str
     confidence: float
+    scores: dict[str, float] = field(default_factory=dict)
 
     @property
     def truth(self) -> str:
@@ -61,9 +62,11 @@ class StreamOutcome:
 
 def classify(model: Classifier, clips: Sequence[Recording]) -> list[ClipOutcome]:
     """Label trimmed clips, as `predict` does."""
-    rows = model.probabilities(clips) if clips else np.empty(0)
+    rows = model.probabilities(clips).tolist() if clips else []
     return [
-        ClipOutcome(clip, model.labels[row.argmax()], float(row.max()))
+        ClipOutcome(
+            clip, model.labels[row.index(max(row))], max(row), dict(zip(model.labels, row, strict=True))
+        )
         for clip, row in zip(clips, rows, strict=True)
     ]
 

@@ -73,7 +73,9 @@ PUBLIC: dict[str, list[Protocol]] = {
     ],
     "nucla": [
         Protocol("cross-view", "cameras 1 and 2 train, camera 3 tests", public.nucla_cross_view),
-        Protocol("cross-view-no-twins", "cross-view less the copied test clips", public.nucla_without_twins),
+        Protocol(
+            "cross-view-no-twins", "cross-view less the copied test clips", public.nucla_without_duplicates
+        ),
         Protocol("cross-subject", "each subject in turn tests", leave_one_group_out),
     ],
     "precog": [Protocol("streams", _BOTH_WAYS, public.odd_and_even, Overlap(0.5))],

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from streamsig.evaluation.duplicates import find_duplicates
 from streamsig.evaluation.folds import Fold, Recordings, hold_out, hold_out_groups, number_of
-from streamsig.evaluation.twins import find_twins
 from streamsig.pose.recording import Recording
 
 MSR_SUBSETS = {
@@ -56,10 +56,10 @@ def nucla_cross_view(recordings: Recordings) -> list[Fold]:
     return [hold_out("camera 3", recordings, lambda r: number_of(r, "view") == 3)]
 
 
-def nucla_without_twins(recordings: Recordings) -> list[Fold]:
+def nucla_without_duplicates(recordings: Recordings) -> list[Fold]:
     [fold] = nucla_cross_view(recordings)
-    twins = find_twins(fold.train, fold.test)
-    return [replace(fold, test=[clip for clip in fold.test if clip not in twins])]
+    duplicates = find_duplicates(fold.train, fold.test)
+    return [replace(fold, test=[clip for clip in fold.test if clip not in duplicates])]
 
 
 def sbu_folds(recordings: Recordings) -> list[Fold]:
@@ -96,17 +96,17 @@ def ntu_cross_view(recordings: Recordings) -> list[Fold]:
 
 def teaching(recordings: Recordings, takes: int = TEACHING_INSTANTS) -> list[Fold]:
     """MSRC-12: each person teaches every gesture from its first instants, and goes on performing it."""
-    lessons: dict[int, dict[int, Recording]] = {}
+    by_subject: dict[int, dict[int, Recording]] = {}
     for stream in sorted(recordings, key=lambda recording: recording.name):
         if len(stream.spans or ()) >= TEACHING_MIN_INSTANTS:
-            lessons.setdefault(number_of(stream), {}).setdefault(number_of(stream, "action"), stream)
+            by_subject.setdefault(number_of(stream), {}).setdefault(number_of(stream, "action"), stream)
     return [
         Fold(
             f"subject {subject}",
             [take for stream in streams.values() for take in _takes(stream, takes)],
-            [_after_the_lesson(stream) for stream in streams.values()],
+            [_after_the_takes(stream) for stream in streams.values()],
         )
-        for subject, streams in sorted(lessons.items())
+        for subject, streams in sorted(by_subject.items())
     ]
 
 
@@ -140,7 +140,7 @@ def _takes(stream: Recording, count: int) -> list[Recording]:
     return replace(stream, spans=tuple(spans[:count])).clips()
 
 
-def _after_the_lesson(stream: Recording) -> Recording:
+def _after_the_takes(stream: Recording) -> Recording:
     last_taught, first_tested = _instants(stream)[TEACHING_INSTANTS - 1 : TEACHING_INSTANTS + 1]
     rest = stream.between((last_taught + first_tested) / 2, stream.times[-1])
     return replace(rest, spans=(stream.spans or ())[TEACHING_INSTANTS:])

@@ -129,19 +129,26 @@ def match(
     return hits
 
 
-def confusions(
+def pairings(
     truth: Sequence[Span], found: Sequence[Detection], hits: dict[int, int], rule: Rule
-) -> Confusions:
-    """Hits, then events at the right time with another label. What is left over meets `none`."""
-    counts = Confusions((truth[row].label,) * 2 for row in hits)
+) -> list[tuple[Span | None, Detection | None]]:
+    """Hits, then events at the right time with another label. What is left over is paired with None."""
     missed = [span for row, span in enumerate(truth) if row not in hits]
     false = [found[index] for index in sorted(set(range(len(found))) - set(hits.values()))]
     mixed_up = match(missed, false, rule, any_label=True)
-    for row, span in enumerate(missed):
-        counts[span.label, false[mixed_up[row]].label if row in mixed_up else NONE] += 1
-    explained = set(mixed_up.values())
-    counts.update((NONE, event.label) for index, event in enumerate(false) if index not in explained)
-    return counts
+    return [
+        *((truth[row], found[index]) for row, index in hits.items()),
+        *((span, false[mixed_up[row]] if row in mixed_up else None) for row, span in enumerate(missed)),
+        *((None, false[index]) for index in sorted(set(range(len(false))) - set(mixed_up.values()))),
+    ]
+
+
+def confusions(
+    truth: Sequence[Span], found: Sequence[Detection], hits: dict[int, int], rule: Rule
+) -> Confusions:
+    """The labels of the `pairings`, with `none` for a side that is missing."""
+    pairs = pairings(truth, found, hits, rule)
+    return Confusions((span.label if span else NONE, event.label if event else NONE) for span, event in pairs)
 
 
 def f1_score(hits: int, true: int, found: int) -> float:

@@ -16,7 +16,7 @@ from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import ClipReadout
 from streamsig.training.calibration import calibrate
 from streamsig.training.config import Config, ConfigSource, load_config
-from streamsig.training.datasets import Data, as_datasets, config_for
+from streamsig.training.datasets import Data, as_dataset, config_for
 from streamsig.training.decoding import label_settings
 from streamsig.training.forecast import forecasts
 from streamsig.training.preparation import prepare
@@ -62,10 +62,9 @@ def train(
     that rises from 0 to 1, and cancels by raising. `device` and `backend` are for the method `psf`.
     """
     config, progress = load_config(config), progress or silent
-    datasets = as_datasets(data, people or config.body.people, between(progress, 0, 0.1))
-    config = config_for(datasets, config, people)
-    recordings = [recording for dataset in datasets for recording in dataset.recordings]
-    task = prepare(recordings, config, RunOptions(seed, device, backend, progress))
+    dataset = as_dataset(data, people or config.body.people, between(progress, 0, 0.1))
+    config = config_for(dataset, config, people)
+    task = prepare(dataset.recordings, config, RunOptions(seed, device, backend, progress))
     clip_fit = _method(config).fit_clips(task.stage(0.1, 0.25))
     progress("Rehearsing", 0.25)
     rehearsal = rehearse(task, clip_fit.mirror)

@@ -128,3 +128,14 @@ def test_a_mistake_is_refused_before_any_training(people, arguments, advice):
 
 def test_protocols_are_listed_with_the_default_first(people):
     assert run("evaluate", people, "--list-protocols").out.startswith("grouped-folds")
+
+
+def test_several_configs_stand_side_by_side(people, tmp_path):
+    (other := tmp_path / "[red].toml").write_text('fused.families = ["moments"]')
+    arguments = ["evaluate", people, "--clips", "--config", "default", "--config", other]
+    lines = run(*arguments, "--report", tmp_path / "report.html").out.splitlines()
+    assert ["Accuracy", "100.0%", "100.0%"] in [line.split() for line in lines]
+    assert {"Side by side", "default", str(other), f"config {other}"} <= set(
+        Page(tmp_path / "report.html").texts
+    )
+    assert [it["model"] for it in run(*arguments, "--json").messages] == ["config default", f"config {other}"]

@@ -5,9 +5,9 @@ import pytest
 
 from streamsig.capture.performer import perform, take
 from streamsig.errors import StreamsigError
-from streamsig.evaluation.evaluate import Evaluation, score_fold, score_model
 from streamsig.evaluation.folds import Fold
 from streamsig.evaluation.outcomes import replay
+from streamsig.evaluation.scoring import Evaluation, score_fold, score_model
 from streamsig.training.datasets import Dataset
 from streamsig.training.matching import Overlap
 

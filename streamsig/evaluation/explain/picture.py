@@ -83,13 +83,13 @@ def _places(body: Body) -> np.ndarray:
     """(points, 2): each person's rest pose, facing the camera and made symmetric, side by side."""
     people = body.rest.reshape(body.people, len(body.joints), -1).astype(float)
     people -= people.mean(axis=1, keepdims=True)
-    twins = list(body.layout.mirrored)
+    opposite = list(body.layout.mirrored)
     rights = np.array(["right" in joint.lower() for joint in body.joints])
     for number, person in enumerate(people):
-        across = (person - person[twins])[rights].sum(axis=0) * (1, 0, 1)[: body.dims]
+        across = (person - person[opposite])[rights].sum(axis=0) * (1, 0, 1)[: body.dims]
         if length := np.linalg.norm(across):
-            person[:, 0] = (person - person[twins]) @ across / length / 2
-            person[:, 1] = (person + person[twins])[:, 1] / 2
+            person[:, 0] = (person - person[opposite]) @ across / length / 2
+            person[:, 1] = (person + person[opposite])[:, 1] / 2
         person[:, 0] = number * 1.6 * np.ptp(person[:, 0]) - person[:, 0]
     return people[..., :2].reshape(-1, 2)
 

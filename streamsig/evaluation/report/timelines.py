@@ -16,7 +16,6 @@ GOLDEN_ANGLE = 137.5
 class Bar:
     event: Span | Detection
     hit: bool
-    hue: int
 
 
 @dataclass(frozen=True)
@@ -49,12 +48,12 @@ def timelines(outcomes: Sequence[StreamOutcome]) -> Timelines:
     hues = {label: round(210 + GOLDEN_ANGLE * index) % 360 for index, label in enumerate(labels)}
     longest = max((outcome.stream.duration for outcome in outcomes), default=0)
     seconds = next((seconds for seconds in ROW_SECONDS if seconds >= longest), ROW_SECONDS[-1])
-    rows = [row for outcome in outcomes for row in _rows(outcome, seconds, hues)]
+    rows = [row for outcome in outcomes for row in _rows(outcome, seconds)]
     worst = sorted(range(len(rows)), key=lambda index: -rows[index].mistakes)[:MAX_ROWS]
     return Timelines(seconds, hues, [rows[index] for index in sorted(worst)], len(rows) - len(worst))
 
 
-def _rows(outcome: StreamOutcome, seconds: int, hues: dict[str, int]) -> list[Row]:
+def _rows(outcome: StreamOutcome, seconds: int) -> list[Row]:
     first, last = float(outcome.stream.times[0]), float(outcome.stream.times[-1])
     rows: dict[int, Row] = {}
 
@@ -70,8 +69,8 @@ def _rows(outcome: StreamOutcome, seconds: int, hues: dict[str, int]) -> list[Ro
 
     for index, span in enumerate(outcome.truth):
         for row in touched_by(span):
-            row.truth.append(Bar(span, index in outcome.hits, hues[span.label]))
+            row.truth.append(Bar(span, index in outcome.hits))
     for event, hit in outcome.verdicts:
         for row in touched_by(event):
-            row.found.append(Bar(event, hit, hues[event.label]))
+            row.found.append(Bar(event, hit))
     return [rows[number] for number in sorted(rows)]

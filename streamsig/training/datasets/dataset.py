@@ -18,7 +18,7 @@ class Skipped:
     reason: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Trimmed takes, which have a `label`, and labelled streams, which have `spans`."""
 
@@ -32,19 +32,33 @@ class Dataset:
     settings: dict[str, LabelSettings] = field(default_factory=dict)
     """Those in the folder's `SETTINGS_FILE`."""
 
+    def __repr__(self) -> str:
+        return (
+            f"<data set {self.name}: {len(self.recordings)} recordings of {', '.join(sorted(self.labels))}>"
+        )
+
     @property
     def labels(self) -> set[str]:
         spans = {span.label for recording in self.recordings for span in recording.spans or ()}
         return spans | {recording.label for recording in self.recordings if recording.label}
 
 
-def config_for(datasets: Sequence[Dataset], config: Config, people: int | None = None) -> Config:
+def joined(datasets: Sequence[Dataset]) -> Dataset:
+    return Dataset(
+        name=", ".join(dict.fromkeys(dataset.name for dataset in datasets)),
+        recordings=tuple(recording for dataset in datasets for recording in dataset.recordings),
+        people=max((dataset.people for dataset in datasets), default=1),
+        skipped=tuple(entry for dataset in datasets for entry in dataset.skipped),
+        settings={label: own for dataset in datasets for label, own in dataset.settings.items()},
+    )
+
+
+def config_for(dataset: Dataset, config: Config, people: int | None = None) -> Config:
     """With the data's number of people and settings of labels, where the user and the config give none."""
-    settings = {label: own for dataset in datasets for label, own in dataset.settings.items()} | config.labels
-    labels = sorted({label for dataset in datasets for label in dataset.labels})
+    settings, labels = dataset.settings | config.labels, sorted(dataset.labels)
     for label in sorted(settings.keys() - labels):
         place = "The config" if label in config.labels else SETTINGS_FILE
         raise StreamsigError(
             f"{place} has settings for {label!r}, which is no label. {suggestion(label, labels)}"
         )
-    return replace(config, labels=settings).for_people(people, max(dataset.people for dataset in datasets))
+    return replace(config, labels=settings).for_people(people, dataset.people)

@@ -21,7 +21,7 @@ from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
 from streamsig.progress import Progress, parts, reported, silent
 from streamsig.training.config import load_label_settings
-from streamsig.training.datasets.dataset import SETTINGS_FILE, Dataset, Skipped
+from streamsig.training.datasets.dataset import SETTINGS_FILE, Dataset, Skipped, joined
 from streamsig.training.datasets.discovery import Source, find_sources, reason_of
 from streamsig.training.datasets.labelling import label_by_folders
 
@@ -57,16 +57,22 @@ def load_dataset(
     return dataset
 
 
-def as_datasets(data: Data, people: int, progress: Progress) -> list[Dataset]:
-    """Paths are loaded, looking for so many `people` in pictures. Loose recordings make one more data set."""
+def as_dataset(data: Data, people: int, progress: Progress, options: ReadOptions | None = None) -> Dataset:
+    """All of `data` as one data set. Paths are loaded, looking for at least so many `people` in pictures."""
     given = [data] if isinstance(data, str) or not isinstance(data, Iterable) else list(data)
-    loose = tuple(item for item in given if isinstance(item, Recording))
-    named = [item for item in given if not isinstance(item, Recording)]
-    datasets = [
-        item if isinstance(item, Dataset) else load_dataset(item, people=people, progress=part)
-        for item, part in zip(named, parts(progress, len(named)), strict=True)
-    ]
-    return [*datasets, Dataset("recordings", loose)] if loose or not datasets else datasets
+    people, datasets = max(people, options.people if options else 1), []
+    for item, part in zip(given, parts(progress, len(given)), strict=True):
+        if isinstance(item, str | PathLike):
+            item = load_dataset(item, options, people=people, progress=part)
+        elif isinstance(item, Recording):
+            item = Dataset("recordings", (item,))
+        elif not isinstance(item, Dataset):
+            raise StreamsigError(
+                "The data is a path, what `load_dataset` gives, or a list of them; "
+                f"got {type(item).__name__}. For arrays, use `ActionClassifier`."
+            )
+        datasets.append(item)
+    return datasets[0] if len(datasets) == 1 else joined(datasets)
 
 
 def nothing_usable(path: str | PathLike[str]) -> StreamsigError:

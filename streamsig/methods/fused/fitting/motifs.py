@@ -7,9 +7,9 @@ from streamsig.methods.fused.motifs import Motifs, amount, change, describe
 from streamsig.pose.body import Body
 
 WEIGHTS = (1.0, 0.6, 0.4, 1.0, 1.3)
-"""Of the parts of a frame's description,"""
+"""The weight of each part that `describe` gives."""
 LEAST_SPREADS = (0.2, 0.2, 0.1, 0.5, 0.5)
-"""and the spread below which a part is taken for noise, and not magnified further."""
+"""For each part that `describe` gives, the spread below which it is noise, and is not magnified further."""
 WIDTH = 0.28
 """How far a motif reaches, as a share of the spread of all frames."""
 QUIET_SHARE, LEAST_QUIET = 0.1, 0.02

@@ -20,15 +20,15 @@ class Ridge:
     ) -> None:
         """Rows of `points` whose group is negative take no part."""
         self._points, self._centres = points, centres.astype(np.float32)
-        self._penalty = RIDGE * (self._likeness(self._centres) + 1e-4 * np.eye(len(centres)))
+        self._penalty = RIDGE * (self._kernel(self._centres) + 1e-4 * np.eye(len(centres)))
         self._sums: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         wanted = np.eye(labels) - 1 / labels
         for group in np.unique(groups[groups >= 0]).tolist():
             gram, moments = np.zeros_like(self._penalty), np.zeros((len(centres), labels))
             for rows in chunked(np.flatnonzero(groups == group), CHUNK):
-                likeness = self._likeness(points[rows]).astype(float)
-                gram += likeness.T @ likeness
-                moments += likeness.T @ wanted[targets[rows]]
+                design = self._kernel(points[rows]).astype(float)
+                gram += design.T @ design
+                moments += design.T @ wanted[targets[rows]]
             self._sums[group] = gram, moments
 
     def weights(self, groups: Iterable[int]) -> np.ndarray:
@@ -41,7 +41,8 @@ class Ridge:
         return scipy.linalg.cho_solve(factor, moments, check_finite=False)
 
     def scores(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.concatenate([self._likeness(self._points[part]) @ weights for part in chunked(rows, CHUNK)])
+        return np.concatenate([self._kernel(self._points[part]) @ weights for part in chunked(rows, CHUNK)])
 
-    def _likeness(self, points: np.ndarray) -> np.ndarray:
+    def _kernel(self, points: np.ndarray) -> np.ndarray:
+        """(points, centres): exp(-|point - centre|^2)."""
         return np.exp(-squared_distances(points, self._centres))

@@ -35,8 +35,8 @@ BLOCK = 144
 UPDATES, USUAL_ROWS, MOST_UPDATES = 600, 24_000, 3.5
 """Recorded streams that give more than the usual rows get more updates, up to so many times."""
 NOISE_SHARE, WHOLE_NETWORKS = (1, 0.6), (1, 3.5)
-"""With no recorded rows and with only those: the share of the noise, and the networks that leave out no fold.
-Recorded streams bring their own variety, and each fold holds some of it."""
+"""The share of the input noise, and the number of networks that learn from all folds: each with no recorded
+rows, and with only recorded ones. Recorded streams bring their own variety, and each fold holds some."""
 
 
 def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
@@ -59,15 +59,15 @@ def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
     recorded = np.concatenate([np.full(len(e.poses[::STRIDE]), e.recorded) for e in episodes])
     updates = UPDATES * task.config.rehearsal.effort * np.clip(recorded.sum() / USUAL_ROWS, 1, MOST_UPDATES)
     noise, whole = (np.interp(recorded.mean(), [0, 1], ends) for ends in (NOISE_SHARE, WHOLE_NETWORKS))
-    lessons = [
+    targets = [
         np.concatenate([e.classes(labels, PHASES, rng)[::STRIDE] for e in without_fold(episodes, fold)])
         for fold in range(FOLDS + round(whole))
     ]
     settings = replace(task.config.fused, noise=noise * task.config.fused.noise)
     fit = partial(_fit, inputs, recorded, labels * (PHASES + 1), settings, round(updates))
-    seeds = rng.integers(1 << 32, size=len(lessons)).tolist()
+    seeds = rng.integers(1 << 32, size=len(targets)).tolist()
     networks = list(
-        map_chunks(fit, list(zip(lessons, seeds, strict=True)), "Fitting the network", task.progress(0.5, 1))
+        map_chunks(fit, list(zip(targets, seeds, strict=True)), "Fitting the network", task.progress(0.5, 1))
     )
     scores = {
         index: partial(_score, networks[episode.fold], points[index], wanted[index][1])
@@ -78,7 +78,7 @@ def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
 
 
 def _embedded_steps(episode: Episode) -> np.ndarray:
-    """Those that teach; and all of a stream as it was recorded, where the moment of an event matters."""
+    """The steps that teach; and all of a stream as it was recorded, where the moment of an event matters."""
     return np.arange(0, len(episode.poses), 1 if episode.recorded and episode.spans else STRIDE)
 
 
@@ -114,9 +114,9 @@ def _fit(
     none: int,
     settings: Settings,
     updates: int,
-    lesson: tuple[np.ndarray, int],
+    job: tuple[np.ndarray, int],
 ) -> Network:
-    targets, seed = lesson
+    targets, seed = job
     # Mining makes up for the negatives that takes lack. Where most rows are recorded, it only delays events.
     mined = np.flatnonzero((targets == none) & ~recorded & (recorded.mean() < 0.5))
     return fit_network(points, targets, balanced(targets, none), none + 1, settings, updates, seed, mined)

@@ -5,8 +5,8 @@ import pytest
 
 from streamsig.capture.performer import take
 from streamsig.errors import StreamsigError
-from streamsig.evaluation.evaluate import cross_validate
 from streamsig.evaluation.protocols import get_protocol
+from streamsig.evaluation.scoring import cross_validate
 from streamsig.methods.glds.fitting.settings import Settings
 from streamsig.training.anatomy import turned
 from streamsig.training.config import load_config

@@ -10,7 +10,7 @@ from streamsig.pose.recording import Recording
 MIN_SHARED = 0.5
 
 
-def find_twins(train: Sequence[Recording], test: Sequence[Recording]) -> dict[Recording, Recording]:
+def find_duplicates(train: Sequence[Recording], test: Sequence[Recording]) -> dict[Recording, Recording]:
     """Each test recording of which most poses are in training, with the recording that holds most of those.
 
     Poses are compared one by one, so a copy is found whatever its name, label, clock or trimming.
@@ -20,14 +20,14 @@ def find_twins(train: Sequence[Recording], test: Sequence[Recording]) -> dict[Re
     prints = [_pose_prints(recording) for recording in train]
     known, first = np.unique(np.concatenate(prints), return_index=True)
     owners = np.repeat(np.arange(len(train)), [len(own) for own in prints])[first]
-    twins = {}
+    duplicates = {}
     for recording in test:
         poses = _pose_prints(recording)
         places = np.searchsorted(known, poses)
         shared = places[np.searchsorted(known, poses, side="right") > places]
         if len(shared) > MIN_SHARED * len(poses):
-            twins[recording] = train[int(np.bincount(owners[shared]).argmax())]
-    return twins
+            duplicates[recording] = train[int(np.bincount(owners[shared]).argmax())]
+    return duplicates
 
 
 def _pose_prints(recording: Recording) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamsig.capture.label_people import names_people, with_people_found
-from streamsig.capture.parsing.take import Rows, Take
+from streamsig.capture.parsing.raw import RawRecording, Rows
 from streamsig.errors import StreamsigError
 from streamsig.pose.clock import MAX_PAUSE
 from streamsig.pose.frame import MAX_COORDINATE, MAX_PEOPLE, NONE, Frame
@@ -29,33 +29,33 @@ class _Body(NamedTuple):
     label: str | None
 
 
-def to_frames(take: Take, stream: str) -> Iterator[Frame]:
-    frames = _grouped(take.rows, stream) if take.frames is None else take.frames
-    if take.spans is not None:
-        return _labelled(frames, take.spans)
-    if take.label is not None:
-        return _labelled(frames, [Span(-np.inf, np.inf, take.label)])
+def to_frames(raw: RawRecording, stream: str) -> Iterator[Frame]:
+    frames = _grouped(raw.rows, stream) if raw.frames is None else raw.frames
+    if raw.spans is not None:
+        return _labelled(frames, raw.spans)
+    if raw.label is not None:
+        return _labelled(frames, [Span(-np.inf, np.inf, raw.label)])
     return iter(frames)
 
 
-def to_recording(take: Take, name: str) -> Recording:
-    by_person = names_people(take.spans)
-    if take.frames is not None:
-        recording = Recording.from_frames(_labelled_by_id(take.frames) if by_person else take.frames, name)
-    elif not (blocks := [rows for rows in take.rows if len(rows.times)]):
+def to_recording(raw: RawRecording, name: str) -> Recording:
+    by_person = names_people(raw.spans)
+    if raw.frames is not None:
+        recording = Recording.from_frames(_labelled_by_id(raw.frames) if by_person else raw.frames, name)
+    elif not (blocks := [rows for rows in raw.rows if len(rows.times)]):
         raise StreamsigError(f"{name}: it holds no frames.")
     elif by_person:
         recording = Recording.from_frames(_labelled_by_id(_within_limit(blocks, name)), name)
     else:
         recording = _of_one_person(blocks, name) or Recording.from_frames(_within_limit(blocks, name), name)
-    label, spans = take.label, recording.spans if take.spans is None else _fitted(take.spans, recording)
+    label, spans = raw.label, recording.spans if raw.spans is None else _fitted(raw.spans, recording)
     if by_person:
         stays = [replace(stay, person_id=json.loads(stay.label)) for stay in recording.spans or ()]
         spans = with_people_found(spans or (), recording, stays)
-    if take.spans is None and spans and _label_throughout(recording, spans):
+    if raw.spans is None and spans and _label_throughout(recording, spans):
         label, spans = spans[0].label, None
     return replace(
-        recording, label=label if spans is None else None, spans=spans, subject=take.subject, tags=take.tags
+        recording, label=label if spans is None else None, spans=spans, subject=raw.subject, tags=raw.tags
     )
 
 

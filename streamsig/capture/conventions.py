@@ -25,8 +25,8 @@ from streamsig.capture.parsing.axes import parse_axes, to_our_axes, unmirror
 from streamsig.capture.parsing.joint_names import KNOWN_JOINTS
 from streamsig.capture.parsing.packing import HOLISTIC
 from streamsig.capture.parsing.picture_units import PictureUnit, picture_unit
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, UnsettledError
 from streamsig.capture.parsing.sampling import look_ahead
-from streamsig.capture.parsing.take import Format, Rows, Take, UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
 from streamsig.pose.mapping import joint_map, missing_joints
@@ -38,41 +38,41 @@ USUAL_ASPECT = 4 / 3
 _MEDIAPIPE_JOINTS = {*HOLISTIC.joints, *LAYOUTS["hand21"].joints}
 
 
-def in_our_axes(path: Path, take: Take, known: Format, options: ReadOptions) -> Iterator[Rows]:
+def in_our_axes(path: Path, raw: RawRecording, known: Format, options: ReadOptions) -> Iterator[Rows]:
     """The take's rows. A doubt about them is a warning; a strong one is an error if axes were assumed."""
-    axes = options.axes or take.axes or known.axes
-    if take.dataset != "own" and not (options.axes or options.aspect):
-        yield from (_converted(rows, axes, 1.0, options.mirror) for rows in take.rows)
+    axes = options.axes or raw.axes or known.axes
+    if raw.dataset != "own" and not (options.axes or options.aspect):
+        yield from (_converted(rows, axes, 1.0, options.mirror) for rows in raw.rows)
         return
-    sample, blocks = look_ahead(take.rows)
+    sample, blocks = look_ahead(raw.rows)
     if sample is None:
         yield from blocks
         return
     sample, blocks = _without_padding(path, sample, blocks, axes)
     unit = _unit(sample)
-    is_assumed = (take.has_open_axes or "axes" in known.leaves_open) and not options.axes
-    is_open = is_assumed and not take.axes and (take.has_open_axes or unit is not None)
+    is_assumed = (raw.has_open_axes or "axes" in known.leaves_open) and not options.axes
+    is_open = is_assumed and not raw.axes and (raw.has_open_axes or unit is not None)
     if is_open and (is_body(sample) or is_hand(sample)):
-        settles = take.has_open_axes and unit is not None
+        settles = raw.has_open_axes and unit is not None
         longer, blocks = look_ahead(blocks, lambda more: settles or posture(more).upright >= SOMETIMES)
-        axes = _axes_of(path, longer or sample, unit, take, options)
+        axes = _axes_of(path, longer or sample, unit, raw, options)
         is_assumed = axes == OURS
-    is_ours = not take.has_open_axes and known.name in ("csv", "numpy")
+    is_ours = not raw.has_open_axes and known.name in ("csv", "numpy")
     aspect = _aspect(path, sample, unit, axes, options, is_ours)
     blocks = (_converted(rows, axes, aspect, options.mirror) for rows in blocks)
     if is_body(sample):
-        doubt_about = partial(
-            _doubt, take=take, axes=axes, unit=unit, is_assumed=is_assumed and not take.axes
-        )
+        doubt_about = partial(_doubt, raw=raw, axes=axes, unit=unit, is_assumed=is_assumed and not raw.axes)
         blocks = _checked(path, blocks, axes, doubt_about, may_refuse=is_assumed)
     yield from blocks
 
 
-def _doubt(sample: Rows, take: Take, axes: str, unit: PictureUnit | None, is_assumed: bool) -> Doubt | None:
+def _doubt(
+    sample: Rows, raw: RawRecording, axes: str, unit: PictureUnit | None, is_assumed: bool
+) -> Doubt | None:
     """The strongest. A recording with ids may be one of ours, so lying down must not have it refused."""
     doubts = [find_doubt(sample, axes, in_picture=unit is not None and parse_axes(axes)[1][1] < 0)]
     if is_assumed:
-        is_recorded = sample.ids is not None and not take.is_counted
+        is_recorded = sample.ids is not None and not raw.is_counted
         usual = SLOPING if unit else LEVEL if not is_recorded and _are_world_landmarks(sample) else -LEVEL
         doubts.append(lying_doubt(sample, axes, usual, may_be_strong=not is_recorded))
     return max(filter(None, doubts), key=lambda doubt: doubt.is_strong, default=None)
@@ -156,21 +156,23 @@ def _unit(sample: Rows) -> PictureUnit | None:
     return picture_unit(trusted(sample.points, None, sample.layout))
 
 
-def _axes_of(path: Path, sample: Rows, unit: PictureUnit | None, take: Take, options: ReadOptions) -> str:
+def _axes_of(
+    path: Path, sample: Rows, unit: PictureUnit | None, raw: RawRecording, options: ReadOptions
+) -> str:
     """The axes of a body or hand, if only one choice is sound."""
     choices = {IMAGE: "if y points down, as in a picture", OURS: "if y points up"}
-    if not take.has_open_axes:
+    if not raw.has_open_axes:
         axes = OURS if _stands_in_picture(sample) else None
     elif unit:
         axes = _axes_in_picture(sample, unit)
     else:
-        axes = _axes_in_space(sample, options) or (OURS if take.may_be_ours else None)
-    if axes != OURS and unit and _may_be_swapped(sample, unit, take):
+        axes = _axes_in_space(sample, options) or (OURS if raw.may_be_ours else None)
+    if axes != OURS and unit and _may_be_swapped(sample, unit, raw):
         axes, choices[SWAPPED] = None, "if the values are y, x, as MoveNet's and PoseNet's are"
     if axes is None:
         choices |= {"z-up": "if z points up"} if sample.points.shape[2] == 3 and not unit else {}
         offers = "; ".join(f"--axes {name} {case}" for name, case in choices.items())
-        also = " If the rows are frames, give --fps too." if take.is_counted and not options.fps else ""
+        also = " If the rows are frames, give --fps too." if raw.is_counted and not options.fps else ""
         raise UnsettledError(f"{path}: the poses do not show which way is up. Give {offers}.{also}")
     if axes == IMAGE:
         log.info("%s: reading y as pointing down, as in a picture. If it does not, give --axes x,y,z.", path)
@@ -212,12 +214,12 @@ def _axes_in_space(sample: Rows, options: ReadOptions) -> str | None:
     return OURS if sample.layout.name.startswith("kinect") else None
 
 
-def _may_be_swapped(sample: Rows, unit: PictureUnit, take: Take) -> bool:
+def _may_be_swapped(sample: Rows, unit: PictureUnit, raw: RawRecording) -> bool:
     """Whether the body would be upright or level if the file held y before x. MoveNet's values may always."""
     if not is_body(sample) or sample.points.shape[2] == 3:
         return False
     like_movenet = (
-        take.has_open_axes
+        raw.has_open_axes
         and sample.layout.name == "coco17"
         and unit == "fractions"
         and sample.confidence is not None

@@ -13,8 +13,8 @@ from streamsig.capture.labels import is_label_file, labels_beside
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import given_layout, in_numbered_order, is_known
 from streamsig.capture.parsing.packing import with_names
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, UnsettledError
 from streamsig.capture.parsing.sampling import look_ahead
-from streamsig.capture.parsing.take import Format, Rows, Take, UnsettledError
 from streamsig.capture.parsing.text import reading
 from streamsig.capture.stills import timed
 from streamsig.capture.unknown import unknown_format
@@ -28,22 +28,22 @@ log = logging.getLogger("streamsig")
 def read_frames(path: Path | str, options: ReadOptions | None = None) -> Iterator[Frame]:
     """The frames of one recording, read as they are asked for. Their stream is the file's stem."""
     path = Path(path)
-    return to_frames(_only_take(path, options), path.stem or "stream")
+    return to_frames(_only_one(path, options), path.stem or "stream")
 
 
 def read_recording(path: Path | str, options: ReadOptions | None = None) -> Recording:
     """One whole recording, with the labels that the file, its name or a label file gives."""
-    return to_recording(_only_take(Path(path), options), str(path))
+    return to_recording(_only_one(Path(path), options), str(path))
 
 
 def read_recordings(path: Path | str, options: ReadOptions | None = None) -> Iterator[Recording]:
     """As `read_recording`, also for a file of many clips. Each of those is named `<path>#<clip>`."""
-    for take in read_takes(Path(path), options):
-        yield to_recording(take, take_name(path, take))
+    for raw in read_raw(Path(path), options):
+        yield to_recording(raw, recording_name(path, raw))
 
 
-def take_name(path: Path | str, take: Take) -> str:
-    return str(path) if take.part is None else f"{path}#{take.part}"
+def recording_name(path: Path | str, raw: RawRecording) -> str:
+    return str(path) if raw.part is None else f"{path}#{raw.part}"
 
 
 def format_of(path: Path, options: ReadOptions) -> Format:
@@ -61,7 +61,9 @@ def format_of(path: Path, options: ReadOptions) -> Format:
     raise unknown_format(path)
 
 
-def read_takes(path: Path, options: ReadOptions | None = None, known: Format | None = None) -> Iterator[Take]:
+def read_raw(
+    path: Path, options: ReadOptions | None = None, known: Format | None = None
+) -> Iterator[RawRecording]:
     """The recordings in a file, in our axes. Pass the format as `known` if it has been found already."""
     options = options or ReadOptions()
     known = known or format_of(path, options)
@@ -69,9 +71,9 @@ def read_takes(path: Path, options: ReadOptions | None = None, known: Format | N
         if options.layout:
             whole = replace(whole, rows=_with_given_layout(path, whole.rows, options))
         whole = replace(whole, rows=in_our_axes(path, whole, known, options))
-        for take in timed(path, whole, options) if whole.is_counted else [whole]:
-            spans = labels_beside(path) if take.part is None else None
-            yield take if spans is None else _with_spans(take, spans, path)
+        for raw in timed(path, whole, options) if whole.is_counted else [whole]:
+            spans = labels_beside(path) if raw.part is None else None
+            yield raw if spans is None else _with_spans(raw, spans, path)
 
 
 def _with_given_layout(path: Path, blocks: Iterable[Rows], options: ReadOptions) -> Iterator[Rows]:
@@ -89,25 +91,25 @@ def _with_given_layout(path: Path, blocks: Iterable[Rows], options: ReadOptions)
     yield from blocks
 
 
-def _with_spans(take: Take, spans: tuple[Span, ...], path: Path) -> Take:
+def _with_spans(raw: RawRecording, spans: tuple[Span, ...], path: Path) -> RawRecording:
     """Tools that label a video count from its start, while a sensor's clock may start anywhere."""
-    blocks = iter(take.rows)
+    blocks = iter(raw.rows)
     if (first := next(blocks, None)) is None:
-        return replace(take, spans=spans)
+        return replace(raw, spans=spans)
     if first.labels is not None:
         log.info("%s: using the label file beside it, not its label column.", path)
     if spans and len(first.times) and max(span.end for span in spans) < (start := float(first.times[0])):
         log.info("%s starts at %.2f s, after all its labels, so they are counted from there.", path, start)
         spans = tuple(replace(span, start=span.start + start, end=span.end + start) for span in spans)
-    return replace(take, rows=chain([first], blocks), spans=spans)
+    return replace(raw, rows=chain([first], blocks), spans=spans)
 
 
-def _only_take(path: Path, options: ReadOptions | None) -> Take:
-    takes = read_takes(path, options)
-    if (take := next(takes, None)) is None:
+def _only_one(path: Path, options: ReadOptions | None) -> RawRecording:
+    raws = read_raw(path, options)
+    if (raw := next(raws, None)) is None:
         raise StreamsigError(f"{path} holds no recording.")
-    if next(takes, None) is not None:
+    if next(raws, None) is not None:
         raise StreamsigError(
             f"{path} holds many clips. Use it as a data set, or make a file of each with `streamsig convert`."
         )
-    return take
+    return raw

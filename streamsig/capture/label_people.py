@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from streamsig.capture.parsing.take import UnsettledError
+from streamsig.capture.parsing.raw import UnsettledError
 from streamsig.capture.parsing.text import shown
 from streamsig.pose.recording import Recording, Span
 

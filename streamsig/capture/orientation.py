@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamsig.capture.parsing.axes import reversed_axes
-from streamsig.capture.parsing.take import Rows
+from streamsig.capture.parsing.raw import Rows
 from streamsig.pose.layouts import Layout
 from streamsig.pose.mapping import JointMap, joint_map, missing_joints
 from streamsig.pose.trust import trusted

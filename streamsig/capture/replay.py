@@ -39,10 +39,10 @@ class VideoReplay:
 
     def play(self, pacer: Pacer) -> Frames:
         from streamsig.capture.assembly import to_frames
-        from streamsig.capture.files import read_takes
+        from streamsig.capture.files import read_raw
         from streamsig.capture.video import play_video
 
-        take = next(read_takes(self.path, ReadOptions(format="video")))
+        take = next(read_raw(self.path, ReadOptions(format="video")))
         with closing(play_video(self.path, self.options, pacer.wanted)) as frames:
             for frame in to_frames(replace(take, frames=frames), self.name):
                 yield replace(frame, from_video=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Rows, Take, frame_rate
+from streamsig.capture.parsing.raw import RawRecording, Rows, frame_rate
 from streamsig.pose.proportions import MAX_MISFIT, misfit
 from streamsig.pose.trust import trusted
 
@@ -22,36 +22,36 @@ MIN_JUMP = 0.25
 """How far the joints of unrelated poses lie apart, in body radii."""
 
 
-def timed(path: Path, take: Take, options: ReadOptions) -> Iterator[Take]:
+def timed(path: Path, raw: RawRecording, options: ReadOptions) -> Iterator[RawRecording]:
     """The take at `--fps`; or, of stills, a take for each that holds its pose.
 
     A clip among many is never stills, nor are frames so far apart that they may look unrelated, nor is a
     format with known axes once it is given a rate.
     """
-    blocks, fps = iter(take.rows), options.fps or USUAL_FPS
-    may_be_stills = take.part is None and fps >= LOW_FPS and (take.has_open_axes or not options.fps)
+    blocks, fps = iter(raw.rows), options.fps or USUAL_FPS
+    may_be_stills = raw.part is None and fps >= LOW_FPS and (raw.has_open_axes or not options.fps)
     first = list(islice(blocks, may_be_stills))
     if not (first and _are_stills(first[0])):
-        yield replace(take, rows=_in_seconds(path, chain(first, blocks), options))
+        yield replace(raw, rows=_in_seconds(path, chain(first, blocks), options))
         return
     log.info(
         "%s: the rows are unrelated stills, so each is read as a pose held for %g s.", path, HOLD_SECONDS
     )
     times = np.arange(round(HOLD_SECONDS * fps) + 1) / fps
     for rows in chain(first, blocks):
-        yield from (_held(take, rows, row, times) for row in range(len(rows.times)))
+        yield from (_held(raw, rows, row, times) for row in range(len(rows.times)))
 
 
 def _in_seconds(path: Path, blocks: Iterator[Rows], options: ReadOptions) -> Iterator[Rows]:
     return (replace(rows, times=rows.times / frame_rate(path, options)) for rows in blocks)
 
 
-def _held(take: Take, rows: Rows, row: int, times: np.ndarray) -> Take:
+def _held(raw: RawRecording, rows: Rows, row: int, times: np.ndarray) -> RawRecording:
     copies = [row] * len(times)
     confidence = None if rows.confidence is None else rows.confidence[copies]
     held = Rows(rows.layout, times, rows.points[copies], confidence, [0] * len(times))
-    label = (rows.labels[row] if rows.labels else None) or take.label
-    return replace(take, rows=[held], is_still=True, part=str(int(rows.times[row]) + 1), label=label)
+    label = (rows.labels[row] if rows.labels else None) or raw.label
+    return replace(raw, rows=[held], is_still=True, part=str(int(rows.times[row]) + 1), label=label)
 
 
 def _are_stills(rows: Rows) -> bool:

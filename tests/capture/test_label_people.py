@@ -9,7 +9,7 @@ from streamsig.capture.labels import write_labels
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Span
-from streamsig.training.datasets.discovery import find_sources
+from streamsig.training.datasets.discovery import find_files
 from tests.capture.samples import csv_rows, lines, motion, save
 
 HEADER = [*csv_rows()[0], "person"]
@@ -83,7 +83,7 @@ def test_an_id_is_followed_when_its_number_changes(tmp_path, caplog):
 def test_a_video_is_searched_for_the_people_that_detect_numbered(tmp_path, monkeypatch):
     wanted = []
     monkeypatch.setattr(video, "read_video", lambda path, options: wanted.append(options.people))
-    [source], _ = find_sources(save(tmp_path / "a.mp4", "never decoded"), ReadOptions())
+    [source], _ = find_files(save(tmp_path / "a.mp4", "never decoded"), ReadOptions())
     for person in (None, 0, 2):
         write_labels(tmp_path / "a.labels.csv", [Span(0, 1, "wave", person)])
         next(source.takes())

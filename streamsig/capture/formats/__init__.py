@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from streamsig.capture.parsing.take import Format
+from streamsig.capture.parsing.raw import Format
 from streamsig.capture.parsing.text import Probe
 from streamsig.errors import StreamsigError, suggestion
 

@@ -12,7 +12,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import numbered_layout
 from streamsig.capture.parsing.json_files import json_items
 from streamsig.capture.parsing.packing import with_names
-from streamsig.capture.parsing.take import Format, Rows, Sighting, Take, collect, frame_rate
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, Sighting, collect, frame_rate
 from streamsig.capture.parsing.text import Probe, shown
 from streamsig.errors import StreamsigError
 
@@ -31,8 +31,8 @@ def recognizes(probe: Probe) -> bool:
     return probe.head.lstrip().startswith("[") and '"image_id"' in probe.head and '"keypoints"' in probe.head
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
-    yield Take(with_names(path, _rows(path, options), options))
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
+    yield RawRecording(with_names(path, _rows(path, options), options))
 
 
 def _rows(path: Path, options: ReadOptions) -> Iterator[Rows]:

@@ -8,7 +8,7 @@ import msgspec
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.json_files import json_items
-from streamsig.capture.parsing.take import Format, Sighting, Take, collect
+from streamsig.capture.parsing.raw import Format, RawRecording, Sighting, collect
 from streamsig.capture.parsing.text import Probe
 from streamsig.pose.layouts import LAYOUTS
 
@@ -30,8 +30,8 @@ def recognizes(probe: Probe) -> bool:
     return probe.head.lstrip().startswith("{") and any(mark in probe.head for mark in marks)
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
-    yield Take(collect(LAYOUTS["azure32"], 3, _sightings(path)))
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
+    yield RawRecording(collect(LAYOUTS["azure32"], 3, _sightings(path)))
 
 
 def _sightings(path: Path) -> Iterator[Sighting]:

@@ -12,8 +12,8 @@ import numpy as np
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import named_layout
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows
 from streamsig.capture.parsing.rigs import END, name_joints
-from streamsig.capture.parsing.take import Format, Rows, Take
 from streamsig.capture.parsing.text import Probe, number_blocks, numbered_lines, shown
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import MAX_JOINTS
@@ -47,10 +47,10 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".bvh"
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     rig = _read_rig(path)
     joints = name_joints([bone.name for bone in rig.bones], [bone.parent for bone in rig.bones])
-    yield Take(_rows(path, rig, joints), axes=options.axes or _axes(path, rig, joints))
+    yield RawRecording(_rows(path, rig, joints), axes=options.axes or _axes(path, rig, joints))
 
 
 def _read_rig(path: Path) -> _Rig:

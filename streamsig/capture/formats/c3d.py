@@ -15,7 +15,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.array_files import decoding
 from streamsig.capture.parsing.extras import import_extra
 from streamsig.capture.parsing.markers import marker_set
-from streamsig.capture.parsing.take import Format, Rows, Take
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows
 from streamsig.capture.parsing.text import BLOCK, Probe, reading
 
 log = logging.getLogger("streamsig")
@@ -27,13 +27,13 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".c3d"
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     library = import_extra("c3d", "c3d", path)
     with _quietly(path), path.open("rb") as file:
         axes = _axes(library.Reader(file))
     if axes is None and not options.axes:
         log.info("%s: taking z to be up. If it is not, give --axes, such as y-up.", path)
-    yield Take(_rows(path, library), axes=axes or "z-up")
+    yield RawRecording(_rows(path, library), axes=axes or "z-up")
 
 
 @contextmanager

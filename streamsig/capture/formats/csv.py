@@ -17,8 +17,8 @@ from streamsig.capture.parsing.pose_table import (
     note_unused,
     read_rows,
 )
+from streamsig.capture.parsing.raw import Format, RawRecording
 from streamsig.capture.parsing.table import Table, filled, find_table, squash
-from streamsig.capture.parsing.take import Format, Take
 from streamsig.capture.parsing.text import Probe, fault, shown
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import Layout, layout_in_usual_order
@@ -36,7 +36,7 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix != ".json" and find_table(probe, _is_header) is not None
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if (table := find_table(Probe(path), _is_header)) is None:
         raise StreamsigError(f"{path} has no header such as `time,nose_x,nose_y`. Add one as its first line.")
     header, joints = table.first.cells, _joints(table)
@@ -50,7 +50,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
     within_joints = {end for axes in places for end in range(min(axes.values()) + 1, max(axes.values()) + 1)}
     body = table.full_rows(len(filled(header)), set(range(len(header))) - within_joints)
     rows = read_rows(table, columns, body, options)
-    yield Take(
+    yield RawRecording(
         with_names(path, rows, options, or_as_is=True) if numbered else rows,
         axes="image" if _SLEAP.issubset(map(squash, header)) else None,
         has_open_axes=not is_ours,

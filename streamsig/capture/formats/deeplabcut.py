@@ -11,8 +11,8 @@ import numpy as np
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn
 from streamsig.capture.parsing.joint_names import named_layout
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, frame_rate
 from streamsig.capture.parsing.table import Table, filled, find_table, squash
-from streamsig.capture.parsing.take import Format, Rows, Take, frame_rate
 from streamsig.capture.parsing.text import Probe, batches, fault, shown
 from streamsig.errors import StreamsigError
 
@@ -25,10 +25,10 @@ def recognizes(probe: Probe) -> bool:
     return find_table(probe, _is_header) is not None
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if (table := find_table(Probe(path), _is_header)) is None:
         raise StreamsigError(f"{path} has no header row `bodyparts`. Check --format.")
-    yield Take(_rows(table, frame_rate(path, options)))
+    yield RawRecording(_rows(table, frame_rate(path, options)))
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.array_files import decoding, stored_arrays
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.text import Probe, numbered_lines
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
@@ -22,14 +22,16 @@ def recognizes(probe: Probe) -> bool:
     )
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     fps = options.fps or 30
     if path.suffix.lower() == ".npz":
         yield from _packed(path, fps)
     else:
         tags = _splits(path.absolute().parent)
         label = path.absolute().parents[1].name if tags else None
-        yield Take(_from_matlab(path, fps), label=label, tags=tags, dataset="jhmdb" if tags else "own")
+        yield RawRecording(
+            _from_matlab(path, fps), label=label, tags=tags, dataset="jhmdb" if tags else "own"
+        )
 
 
 def _rows(points: np.ndarray, fps: float) -> Rows:
@@ -63,7 +65,7 @@ def _splits(clip: Path) -> dict[str, str]:
     return tags
 
 
-def _packed(path: Path, fps: float) -> Iterator[Take]:
+def _packed(path: Path, fps: float) -> Iterator[RawRecording]:
     arrays = {name: stored.load() for name, stored in stored_arrays(path).items()}
     frames, offsets, labels, splits = (arrays.get(name, np.empty(0)) for name in _PACKED)
     clips = labels.size
@@ -78,7 +80,7 @@ def _packed(path: Path, fps: float) -> Iterator[Take]:
     for index, (label, sides) in enumerate(zip(labels, splits, strict=True)):
         tags = {f"split{split}": _SIDES.get(str(side), "") for split, side in enumerate(sides, 1)}
         rows = _rows(frames[offsets[index] : offsets[index + 1]], fps)
-        yield Take([rows], part=f"{index:03}", label=str(label), tags=tags, dataset="jhmdb")
+        yield RawRecording([rows], part=f"{index:03}", label=str(label), tags=tags, dataset="jhmdb")
 
 
 FORMAT = Format("jhmdb", recognizes, read, axes="image")

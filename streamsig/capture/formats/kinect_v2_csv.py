@@ -6,8 +6,8 @@ from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn, units_a_second
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.table import Table, filled, find_table
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
 from streamsig.capture.parsing.text import Probe, batches
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
@@ -17,10 +17,10 @@ def recognizes(probe: Probe) -> bool:
     return find_table(probe, _is_frame) is not None
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if (table := find_table(Probe(path), _is_frame)) is None:
         raise StreamsigError(f"{path} has no row of a time and 25 times x, y, z, state. Check --format.")
-    yield Take(_rows(table, options))
+    yield RawRecording(_rows(table, options))
 
 
 def _is_frame(cells: list[str]) -> bool:

@@ -8,7 +8,7 @@ import msgspec
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.json_files import json_items
-from streamsig.capture.parsing.take import Format, Sighting, Take, collect, frame_rate
+from streamsig.capture.parsing.raw import Format, RawRecording, Sighting, collect, frame_rate
 from streamsig.capture.parsing.text import Probe
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
@@ -33,8 +33,8 @@ def recognizes(probe: Probe) -> bool:
     return probe.head.lstrip().startswith("[") and ('"cameraX"' in probe.head or '"bodyIndex"' in probe.head)
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
-    yield Take(collect(LAYOUTS["kinect25"], 3, _sightings(path, options)))
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
+    yield RawRecording(collect(LAYOUTS["kinect25"], 3, _sightings(path, options)))
 
 
 def _sightings(path: Path, options: ReadOptions) -> Iterator[Sighting]:

@@ -18,8 +18,8 @@ from streamsig.capture.parsing.pose_table import (
     note_unused,
     read_rows,
 )
+from streamsig.capture.parsing.raw import Format, RawRecording
 from streamsig.capture.parsing.table import Row, Table, filled, find_table, squash
-from streamsig.capture.parsing.take import Format, Take
 from streamsig.capture.parsing.text import Probe, batches, fault, shown
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import MAX_JOINTS
@@ -38,7 +38,7 @@ def recognizes(probe: Probe) -> bool:
     return find_table(probe, _is_header) is not None
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if (table := find_table(Probe(path), _is_header)) is None:
         raise StreamsigError(f"{path} has no header such as `frame,landmark,x,y`. Check --format.")
     header = table.first.cells
@@ -65,7 +65,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         table, chain(first, body), roles, places["joint"], dict(zip(joints, starts, strict=True)), values
     )
     rows = read_rows(table, columns, poses, options)
-    yield Take(with_names(path, rows, options) if is_numbered else rows, has_open_axes=True)
+    yield RawRecording(with_names(path, rows, options) if is_numbered else rows, has_open_axes=True)
 
 
 def _places(header: list[str]) -> dict[str, int]:

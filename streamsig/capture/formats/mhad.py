@@ -7,7 +7,7 @@ from pathlib import Path
 
 from streamsig.capture.formats import bvh
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Take
+from streamsig.capture.parsing.raw import Format, RawRecording
 from streamsig.capture.parsing.text import Probe
 
 LABELS = (
@@ -21,13 +21,13 @@ def recognizes(probe: Probe) -> bool:
     return bvh.recognizes(probe) and _NAME.match(probe.path.stem) is not None
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
-    [take] = bvh.read(path, options)
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
+    [raw] = bvh.read(path, options)
     if name := _NAME.match(path.stem):
         subject, action, repetition = (str(int(number)) for number in name.groups())
         tags = {"action": action, "repetition": repetition}
-        take = replace(take, label=LABELS[int(action) - 1], subject=subject, tags=tags, dataset="mhad")
-    yield take
+        raw = replace(raw, label=LABELS[int(action) - 1], subject=subject, tags=tags, dataset="mhad")
+    yield raw
 
 
 FORMAT = Format("mhad", recognizes, read, axes=bvh.Y_UP)

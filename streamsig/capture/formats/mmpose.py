@@ -10,7 +10,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import named_layout, numbered_layout
 from streamsig.capture.parsing.json_files import json_items
 from streamsig.capture.parsing.packing import with_names
-from streamsig.capture.parsing.take import Format, Sighting, Take, collect, frame_rate
+from streamsig.capture.parsing.raw import Format, RawRecording, Sighting, collect, frame_rate
 from streamsig.capture.parsing.text import Probe
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS, Layout
@@ -36,7 +36,7 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".json" and '"frame_id"' in probe.head and '"instances"' in probe.head
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     head = Probe(path).head
     key = None if head.lstrip().startswith("[") else "instance_info"
     first = next(
@@ -47,7 +47,9 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
     named, count = _named_layout(path, head), len(first.keypoints)
     layout = named or numbered_layout(count)
     rows = collect(layout, dims, _sightings(path, key, (len(layout), dims), frame_rate(path, options)))
-    yield Take(rows if named else with_names(path, rows, options), axes=LIFTED_AXES if dims == 3 else None)
+    yield RawRecording(
+        rows if named else with_names(path, rows, options), axes=LIFTED_AXES if dims == 3 else None
+    )
 
 
 def _named_layout(path: Path, head: str) -> Layout | None:

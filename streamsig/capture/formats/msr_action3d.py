@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.text import Probe, number_blocks
 from streamsig.pose.layouts import LAYOUTS
 
@@ -30,15 +30,17 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".txt" and probe.starts_with_numbers(4, first=r"-?\d+\.\d+|0")
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     name = _NAME.match(path.stem)
     rows = _rows(path, options.fps or 15, on_screen=name is not None and not name[5])
     if name is None:
-        yield Take(rows)
+        yield RawRecording(rows)
         return
     action, subject, repetition = (str(int(number)) for number in name.group(2, 3, 4))
     tags = {"action": action, "repetition": repetition, "listed": "no" if name[1] in UNLISTED else "yes"}
-    yield Take(rows, label=LABELS[int(action) - 1], subject=subject, tags=tags, dataset="msr_action3d")
+    yield RawRecording(
+        rows, label=LABELS[int(action) - 1], subject=subject, tags=tags, dataset="msr_action3d"
+    )
 
 
 def _rows(path: Path, fps: float, on_screen: bool) -> Iterator[Rows]:

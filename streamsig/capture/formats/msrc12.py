@@ -6,7 +6,7 @@ from pathlib import Path
 
 from streamsig.capture.labels import AROUND_INSTANT
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.text import Probe, fault, number_blocks, numbered_lines
 from streamsig.pose.layouts import LAYOUTS
 from streamsig.pose.recording import Span
@@ -23,10 +23,10 @@ def recognizes(probe: Probe) -> bool:
     return probe.starts_with_numbers(81) and "," not in probe.first_line
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     name = _NAME.match(path.stem)
     subject, tags = (str(int(name[2])), {"action": name[1]}) if name else (None, {})
-    yield Take(_rows(path), spans=_spans(path), subject=subject, tags=tags, dataset="msrc12")
+    yield RawRecording(_rows(path), spans=_spans(path), subject=subject, tags=tags, dataset="msrc12")
 
 
 def _rows(path: Path) -> Iterator[Rows]:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Sighting, Take, collect
+from streamsig.capture.parsing.raw import Format, RawRecording, Sighting, collect
 from streamsig.capture.parsing.text import Probe, fault, number_table, numbered_lines, shown
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
@@ -21,18 +21,20 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".skeleton"
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
-    yield described(Take(collect(LAYOUTS["kinect25"], 3, _sightings(path, options.fps or FPS))), path.stem)
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
+    yield described(
+        RawRecording(collect(LAYOUTS["kinect25"], 3, _sightings(path, options.fps or FPS))), path.stem
+    )
 
 
-def described(take: Take, name: str) -> Take:
+def described(raw: RawRecording, name: str) -> RawRecording:
     """The take with all that a name such as S001C002P003R001A050 tells."""
     if (match := NAME.match(name)) is None:
-        return take
+        return raw
     setup, view, subject, repetition, action = (str(int(number)) for number in match.groups())
-    tags = {**take.tags, "setup": setup, "view": view, "repetition": repetition, "action": action}
+    tags = {**raw.tags, "setup": setup, "view": view, "repetition": repetition, "action": action}
     people = 2 if int(action) in MUTUAL_ACTIONS else 1
-    return replace(take, label=f"A{match[5]}", subject=subject, tags=tags, dataset="ntu", people=people)
+    return replace(raw, label=f"A{match[5]}", subject=subject, tags=tags, dataset="ntu", people=people)
 
 
 def _sightings(path: Path, fps: float) -> Iterator[Sighting]:

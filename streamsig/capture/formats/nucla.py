@@ -10,7 +10,7 @@ import numpy as np
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.json_files import read_json
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.text import Probe
 from streamsig.pose.layouts import LAYOUTS
 
@@ -32,15 +32,15 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".json" and '"skeletons"' in probe.head
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     rows = _rows(path, options.fps or NOMINAL_FPS)
     name = _NAME.match(path.stem) or _NAME.search(Probe(path).head)
     if name is None:
-        yield Take(rows)
+        yield RawRecording(rows)
         return
     action, subject, repetition, view = (str(int(number)) for number in name.groups())
     tags = {"action": action, "repetition": repetition, "view": view}
-    yield Take(rows, label=LABELS.get(int(action)), subject=subject, tags=tags, dataset="nucla")
+    yield RawRecording(rows, label=LABELS.get(int(action)), subject=subject, tags=tags, dataset="nucla")
 
 
 def _rows(path: Path, fps: float) -> Iterator[Rows]:

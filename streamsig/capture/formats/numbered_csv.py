@@ -13,8 +13,8 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import numbered_layout
 from streamsig.capture.parsing.packing import least_misfit, may_hold_skeleton, with_names
 from streamsig.capture.parsing.pose_table import CONFIDENCE, Columns, find_roles, note_unused, read_rows
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows
 from streamsig.capture.parsing.table import Row, Table, filled, find_table, squash
-from streamsig.capture.parsing.take import Format, Rows, Take
 from streamsig.capture.parsing.text import BLOCK, Probe, fault
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import NONE
@@ -31,7 +31,7 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix != ".json" and find_table(probe, _is_first_row) is not None
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if (table := find_table(Probe(path), _is_first_row)) is None:
         raise StreamsigError(
             f"{path} has no header such as `x1,y1,x2,y2`, nor rows of points. Check --format."
@@ -40,7 +40,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         rows = read_rows(table, columns, table.full_rows(len(filled(table.first.cells))), options)
     else:
         columns, rows = _without_header(table, options)
-    yield Take(with_names(path, rows, options), has_open_axes=True, is_counted=columns.is_counted)
+    yield RawRecording(with_names(path, rows, options), has_open_axes=True, is_counted=columns.is_counted)
 
 
 def _is_first_row(cells: list[str]) -> bool:

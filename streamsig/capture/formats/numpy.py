@@ -14,8 +14,8 @@ from streamsig.capture.parsing.array_files import StoredArray, decoding, stored_
 from streamsig.capture.parsing.clocks import units_a_second
 from streamsig.capture.parsing.joint_names import given_layout, named_layout, numbered_layout
 from streamsig.capture.parsing.packing import as_nobody, find_packing, named_packing
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, several_bodies
 from streamsig.capture.parsing.sampling import look_ahead
-from streamsig.capture.parsing.take import Format, Rows, Take, several_bodies
 from streamsig.capture.parsing.text import BLOCK, Probe
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Span
@@ -47,17 +47,17 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix in (".npy", ".npz")
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     groups: dict[str, Arrays] = {}
     for name, array in stored_arrays(path).items():
         group, _, member = name.rpartition("/")
         groups.setdefault(group, {})[member] = array
     for group, stored in (groups or {"": {}}).items():
-        for take in _takes(path, _roles(path, stored), options):
-            yield replace(take, part="_".join(filter(None, (group, take.part)))) if len(groups) > 1 else take
+        for raw in _takes(path, _roles(path, stored), options):
+            yield replace(raw, part="_".join(filter(None, (group, raw.part)))) if len(groups) > 1 else raw
 
 
-def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Take]:
+def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[RawRecording]:
     points = arrays["points"]
     labels = _texts(arrays["labels"]) if "labels" in arrays else None
     if labels is None and points.shape[-1] == 100 and (name := _TUTORIAL_NAME.fullmatch(path.stem)):
@@ -68,7 +68,7 @@ def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Take]:
             f"{path} has {len(labels)} labels for {count} frames or clips. Give one for each."
         )
     times = _times(path, arrays, points.shape[has_clips], options)
-    take = Take(
+    raw = RawRecording(
         axes=_text(arrays.get("axes")),
         has_open_axes=not _names_joints(arrays) and "layout" not in arrays,
         is_counted=times is None,
@@ -79,11 +79,11 @@ def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Take]:
     if has_clips:
         for index, clip in enumerate(_blocks(arrays, has_clips)):
             rows, label = map(unpack, _rows([clip], times)), labels and labels[index % len(labels)]
-            yield replace(take, rows=rows, part=str(index) if count > 1 else None, label=label or None)
+            yield replace(raw, rows=rows, part=str(index) if count > 1 else None, label=label or None)
     elif labels is not None and len(labels) == 1:
-        yield replace(take, rows=map(unpack, _rows(_blocks(arrays, False), times)), label=labels[0])
+        yield replace(raw, rows=map(unpack, _rows(_blocks(arrays, False), times)), label=labels[0])
     else:
-        yield replace(take, rows=map(unpack, _rows(_blocks(arrays, False), times, labels)))
+        yield replace(raw, rows=map(unpack, _rows(_blocks(arrays, False), times, labels)))
 
 
 def _names_joints(arrays: Arrays) -> bool:

@@ -12,7 +12,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.array_files import stored_arrays
 from streamsig.capture.parsing.joint_names import numbered_layout
 from streamsig.capture.parsing.packing import with_names
-from streamsig.capture.parsing.take import Format, Rows, Take, frame_rate, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, frame_rate, one_body
 from streamsig.capture.parsing.text import Probe, batches, reading
 from streamsig.errors import StreamsigError
 
@@ -29,10 +29,10 @@ def recognizes(probe: Probe) -> bool:
         return False
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if not path.is_dir() or not (files := _frame_files(path)):
         raise StreamsigError(f"{path} is not a folder of `0.npy`, `1.npy` and so on. Check --format.")
-    yield Take(with_names(path, _rows(path, files, options), options), has_open_axes=True)
+    yield RawRecording(with_names(path, _rows(path, files, options), options), has_open_axes=True)
 
 
 def _frame_files(folder: Path) -> list[tuple[int, Path]]:

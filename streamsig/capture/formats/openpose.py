@@ -16,7 +16,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import OPENPOSE18, numbered_layout
 from streamsig.capture.parsing.json_files import read_json
 from streamsig.capture.parsing.packing import with_names
-from streamsig.capture.parsing.take import Format, Rows, Sighting, Take, collect, frame_rate
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, Sighting, collect, frame_rate
 from streamsig.capture.parsing.text import Probe, reading
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import Layout
@@ -43,7 +43,7 @@ def recognizes(probe: Probe) -> bool:
     return '"pose_keypoints' in probe.head or bool(re.search(r'"people"\s*:\s*\[\s*\]', probe.head[:200]))
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if not path.is_dir():
         raise StreamsigError(
             f"{path} is one frame of OpenPose's output. Give the folder that holds them all."
@@ -54,7 +54,9 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         videos[name[1], name[3]].append(int("1" + name[2]))
     for (prefix, suffix), numbers in sorted(videos.items()):
         frames = partial(_frames, path, prefix, np.sort(numbers), suffix)
-        yield Take(_rows(path, frames, options), part=prefix.strip("_.- ") if len(videos) > 1 else None)
+        yield RawRecording(
+            _rows(path, frames, options), part=prefix.strip("_.- ") if len(videos) > 1 else None
+        )
 
 
 def _frame_names(folder: Path) -> Iterator[re.Match]:

@@ -9,7 +9,7 @@ import numpy as np
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import given_layout, numbered_layout
 from streamsig.capture.parsing.packing import with_names
-from streamsig.capture.parsing.take import Format, Rows, Take, UnsettledError
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, UnsettledError
 from streamsig.capture.parsing.text import Probe, number_blocks, number_table, numbered_lines
 from streamsig.pose.frame import MAX_COORDINATE
 from streamsig.pose.layouts import LAYOUTS
@@ -25,7 +25,7 @@ def recognizes(probe: Probe) -> bool:
     )
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     width = _width(Probe(path)) or 3
     if options.layout in (None, "numbered"):
         count = _joint_count(
@@ -38,7 +38,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         Rows(layout, frames.astype(float), values.reshape(-1, count, width), ids=[0] * len(frames))
         for frames, values in number_blocks(path, width, lines_a_frame=count)
     )
-    yield Take(with_names(path, rows, options), has_open_axes=True, is_counted=True)
+    yield RawRecording(with_names(path, rows, options), has_open_axes=True, is_counted=True)
 
 
 def _width(probe: Probe) -> int | None:

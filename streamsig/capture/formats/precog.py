@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.text import Probe, number_blocks
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import NONE
@@ -23,10 +23,10 @@ def recognizes(probe: Probe) -> bool:
     return re.sub(r"\W", "", probe.first_line[:200]).lower().startswith("hipcenterspineshouldercenterhead")
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     name = re.match(r"seq(\d+)_(\d+)", path.stem, re.IGNORECASE)
     subject, tags = (str(int(name[2])), {"script": name[1]}) if name else (None, {})
-    yield Take(_rows(path, options.fps or 30), subject=subject, tags=tags, dataset="precog")
+    yield RawRecording(_rows(path, options.fps or 30), subject=subject, tags=tags, dataset="precog")
 
 
 def _rows(path: Path, fps: float) -> Iterator[Rows]:

@@ -17,7 +17,7 @@ from streamsig.capture.parsing.array_files import decoding
 from streamsig.capture.parsing.joint_names import OPENPOSE18, named_layout, numbered_layout
 from streamsig.capture.parsing.packing import with_names
 from streamsig.capture.parsing.plain_pickle import load_plain
-from streamsig.capture.parsing.take import Format, Rows, Take, frame_rate, several_bodies
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, frame_rate, several_bodies
 from streamsig.capture.parsing.text import Probe, shown
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
@@ -52,7 +52,7 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix in (".pkl", ".pickle")
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     dataset = _annotations(path)
     splits = {split: set(names) for split, names in dataset.split.items()}
     clips_in = lru_cache(maxsize=1)(partial(_clips_by_name, path))
@@ -61,7 +61,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
         points, scores = _arrays(path, clip)
         label = clip.label if clip.label_name is None else clean_label(clip.label_name)
         is_declared = clip.joints is not None or points.shape[2:] in _LAYOUTS or points.shape[-1] == 2
-        take = Take(
+        raw = RawRecording(
             _rows(path, clip, points, scores, options),
             axes=("image" if points.shape[-1] == 2 else "x,y,z") if is_declared else None,
             has_open_axes=not is_declared,
@@ -70,7 +70,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[Take]:
             subject=clip.subject,
             tags={split: "yes" for split, names in splits.items() if clip.frame_dir in names},
         )
-        yield take if clip.joints else ntu.described(take, clip.frame_dir)
+        yield raw if clip.joints else ntu.described(raw, clip.frame_dir)
 
 
 def _annotations(path: Path) -> _Annotations:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Rows, Take, several_bodies
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, several_bodies
 from streamsig.capture.parsing.text import Probe, number_blocks
 from streamsig.pose.layouts import LAYOUTS
 
@@ -19,11 +19,11 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".txt" and probe.starts_with_numbers(91)
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     place = re.search(r"(?:(s\d\ds\d\d)/)?0([1-8])/\d+/[^/]+$", path.absolute().as_posix())
     label, pair = (LABELS[int(place[2]) - 1], place[1]) if place else (None, None)
     rows, tags = _rows(path, options.fps or 15), {"pair": pair} if pair else {}
-    yield Take(rows, label=label, subject=pair, tags=tags, dataset="sbu" if pair else "own", people=2)
+    yield RawRecording(rows, label=label, subject=pair, tags=tags, dataset="sbu" if pair else "own", people=2)
 
 
 def _rows(path: Path, fps: float) -> Iterator[Rows]:

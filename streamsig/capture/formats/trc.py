@@ -8,8 +8,8 @@ from pathlib import Path
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn
 from streamsig.capture.parsing.markers import marker_set
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows
 from streamsig.capture.parsing.table import Table, filled, find_table, squash
-from streamsig.capture.parsing.take import Format, Rows, Take
 from streamsig.capture.parsing.text import Probe, batches
 from streamsig.errors import StreamsigError
 
@@ -20,12 +20,12 @@ def recognizes(probe: Probe) -> bool:
     return probe.suffix == ".trc"
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     if (
         table := find_table(Probe(path), lambda cells: list(map(squash, cells[:2])) == ["frame", "time"])
     ) is None:
         raise StreamsigError(f"{path} has no line `Frame#`, `Time` and the markers' names. Export it again.")
-    yield Take(_rows(table))
+    yield RawRecording(_rows(table))
 
 
 def _rows(table: Table) -> Iterator[Rows]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Rows, Take, one_body
+from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
 from streamsig.capture.parsing.text import Probe, fault, number_blocks, numbered_lines
 from streamsig.pose.layouts import LAYOUTS
 from streamsig.pose.recording import Span
@@ -19,14 +19,16 @@ def recognizes(probe: Probe) -> bool:
     return probe.starts_with_numbers(61) and "," not in probe.first_line
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     rate = options.fps or FRAME_NUMBERS_A_SECOND
     name = re.search(r"s(\d\d)_e(\d\d)", path.stem)
     if name is None:
-        yield Take(_rows(path, rate))
+        yield RawRecording(_rows(path, rate))
         return
     spans, tags = _spans(path, name[0], rate), {"repetition": str(int(name[2]))}
-    yield Take(_rows(path, rate), spans=spans, subject=str(int(name[1])), tags=tags, dataset="utkinect")
+    yield RawRecording(
+        _rows(path, rate), spans=spans, subject=str(int(name[1])), tags=tags, dataset="utkinect"
+    )
 
 
 def _rows(path: Path, rate: float) -> Iterator[Rows]:

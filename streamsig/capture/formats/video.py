@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Format, Take
+from streamsig.capture.parsing.raw import Format, RawRecording
 from streamsig.capture.parsing.text import Probe
 from streamsig.capture.source_kinds import is_video, refuse_unused
 from streamsig.capture.video import read_video
@@ -20,15 +20,15 @@ def recognizes(probe: Probe) -> bool:
     return is_video(probe.path)
 
 
-def read(path: Path, options: ReadOptions) -> Iterator[Take]:
+def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     refuse_unused({"layout": options.layout, "axes": options.axes, "aspect": options.aspect}, ["video"])
     frames = read_video(path, options)
     if name := _FLORENCE_NAME.match(path.stem):
-        yield Take(
+        yield RawRecording(
             frames=frames, label=FLORENCE_LABELS[int(name[2]) - 1], subject=name[1], dataset="florence"
         )
     else:
-        yield Take(frames=frames)
+        yield RawRecording(frames=frames)
 
 
 FORMAT = Format("video", recognizes, read)

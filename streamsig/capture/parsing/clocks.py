@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from streamsig.capture.parsing.raw import UnsettledError
 from streamsig.capture.parsing.table import Row, Table
-from streamsig.capture.parsing.take import UnsettledError
 from streamsig.capture.parsing.text import fault, shown
 from streamsig.errors import StreamsigError
 

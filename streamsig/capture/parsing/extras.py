@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
-from streamsig.capture.parsing.take import UnsettledError
+from streamsig.capture.parsing.raw import UnsettledError
 
 
 def import_extra(module: str, extra: str, path: Path) -> ModuleType:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.parsing.joint_names import named_layout, our_names
-from streamsig.capture.parsing.take import Rows
+from streamsig.capture.parsing.raw import Rows
 from streamsig.capture.parsing.text import shown
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import Layout

@@ -11,8 +11,8 @@ import numpy as np
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.joint_names import given_layout, numbered_layout
 from streamsig.capture.parsing.picture_units import picture_unit
+from streamsig.capture.parsing.raw import Rows, UnsettledError
 from streamsig.capture.parsing.sampling import look_ahead
-from streamsig.capture.parsing.take import Rows, UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 from streamsig.pose.proportions import MAX_MISFIT, misfit

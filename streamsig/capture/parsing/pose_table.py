@@ -12,8 +12,8 @@ import numpy as np
 from streamsig.capture.names import clean_label, from_cell, to_person_id
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn, units_a_second
+from streamsig.capture.parsing.raw import Rows, frame_rate
 from streamsig.capture.parsing.table import Row, Table, squash
-from streamsig.capture.parsing.take import Rows, frame_rate
 from streamsig.capture.parsing.text import batches, fault, shown
 from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.layouts import Layout

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from streamsig.capture.parsing.take import Rows
+from streamsig.capture.parsing.raw import Rows
 
 MAX_ROWS = 9000
 """How far to look ahead from the first pose: five minutes of one person."""

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from streamsig.capture.assembly import to_frames, to_recording
 from streamsig.capture.exporting import ARRAY_WRITERS
-from streamsig.capture.files import take_name
+from streamsig.capture.files import recording_name
 from streamsig.capture.label_people import names_people
 from streamsig.capture.labels import label_files, label_path, labels_beside, same_labels, write_labels
 from streamsig.capture.names import to_folder_name
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import Take, UnsettledError
+from streamsig.capture.parsing.raw import RawRecording, UnsettledError
 from streamsig.capture.writing import write_recording
 from streamsig.errors import StreamsigError
 from streamsig.progress import displayed
 from streamsig.training.datasets.dataset import Skipped
-from streamsig.training.datasets.discovery import Source, find_sources, reason_of
+from streamsig.training.datasets.discovery import DataFile, find_files, reason_of
 from streamsig.training.datasets.labelling import sorted_by_label
 from streamsig.training.datasets.loading import load_dataset, report_skipped, without_repeated_notes
 
@@ -51,35 +51,35 @@ def convert(
     path: Path, output: Path, options: ReadOptions, force: bool = False
 ) -> Iterator[tuple[str, Path]]:
     """Yield each recording's name and its new file. Nothing is written unless every target is free."""
-    sources, skipped = find_sources(path, options)
-    if output.resolve() in {source.path.resolve() for source in sources if source.path.is_file()}:
+    files, skipped = find_files(path, options)
+    if output.resolve() in {file.path.resolve() for file in files if file.path.is_file()}:
         raise _replaces_input(output)
     if output.suffix.lower() in ARRAY_WRITERS and not output.is_dir():
         yield from _to_arrays(path, output, options, force)
         return
     with without_repeated_notes(0):  # they come again when the files are read in full
-        found = {source: _headings(source, skipped, path) for source in sources}
-    takes = [(source, take) for source, headings in found.items() for take in headings]
-    is_single = len(takes) == 1 and sources[0].path == path
+        found = {file: _headings(file, skipped, path) for file in files}
+    raws = [(file, raw) for file, headings in found.items() for raw in headings]
+    is_single = len(raws) == 1 and files[0].path == path
     if not output.is_dir():
         _check_suffix(output, is_single)
     if is_single:
-        jobs = [_Job(output / f"{sources[0].place[-1]}.csv" if output.is_dir() else output)]
+        jobs = [_Job(output / f"{files[0].place[-1]}.csv" if output.is_dir() else output)]
     else:
-        jobs = _plan(takes, output)
-    for job, (_, take) in zip(jobs, takes, strict=True):
-        _check_target(job.target, take, force)
-    if {job.target.resolve() for job in jobs} & {source.path.resolve() for source in sources}:
+        jobs = _plan(raws, output)
+    for job, (_, raw) in zip(jobs, raws, strict=True):
+        _check_target(job.target, raw, force)
+    if {job.target.resolve() for job in jobs} & {file.path.resolve() for file in files}:
         raise _replaces_input(output)
 
     waiting, written = iter(jobs), 0
     with without_repeated_notes():
-        for source, headings in displayed(found.items(), "Converting"):
+        for file, headings in displayed(found.items(), "Converting"):
             own_jobs = [next(waiting) for _ in headings]
-            for job, take in zip(own_jobs, source.takes(), strict=False):
-                name = take_name(source.path, take)
+            for job, raw in zip(own_jobs, file.read(), strict=False):
+                name = recording_name(file.path, raw)
                 try:
-                    _write(take if job.keeps_label else replace(take, label=None), name, job.target)
+                    _write(raw if job.keeps_label else replace(raw, label=None), name, job.target)
                 except StreamsigError as error:
                     if (
                         is_single
@@ -115,7 +115,7 @@ def _to_arrays(path: Path, output: Path, options: ReadOptions, force: bool) -> I
     recordings = load_dataset(path, options).recordings
     # The input's label file may serve the output too, unless it names ids, which arrays do not keep.
     spans = recordings[0].spans if len(recordings) == 1 and not names_people(recordings[0].spans) else None
-    _check_target(output, Take(spans=spans), force)
+    _check_target(output, RawRecording(spans=spans), force)
     root = path if path.is_dir() and len(recordings) > 1 else path.parent
     named = {
         recording.name.removeprefix(f"{root}{os.sep}").replace(os.sep, "/"): recording
@@ -126,29 +126,29 @@ def _to_arrays(path: Path, output: Path, options: ReadOptions, force: bool) -> I
     yield from ((recording.name, output) for recording in recordings)
 
 
-def _headings(source: Source, skipped: list[Skipped], root: Path) -> list[Take]:
+def _headings(file: DataFile, skipped: list[Skipped], root: Path) -> list[RawRecording]:
     """What the file says about its recordings, without their poses."""
     try:
-        return [replace(take, rows=(), frames=None) for take in source.takes()]
+        return [replace(raw, rows=(), frames=None) for raw in file.read()]
     except StreamsigError as error:
-        if source.path == root or isinstance(error, UnsettledError):
+        if file.path == root or isinstance(error, UnsettledError):
             raise
-        skipped.append(Skipped(str(source.path), reason_of(error, source.path)))
+        skipped.append(Skipped(str(file.path), reason_of(error, file.path)))
         return []
 
 
-def _plan(takes: list[tuple[Source, Take]], output: Path) -> list[_Job]:
+def _plan(raws: list[tuple[DataFile, RawRecording]], output: Path) -> list[_Job]:
     """Folders stay as they are, but labels and subjects that a file's name carries become folders."""
-    folders_win = sorted_by_label([(source, take.label) for source, take in takes if take.spans is None])
+    folders_win = sorted_by_label([(file, raw.label) for file, raw in raws if raw.spans is None])
     jobs, used = [], set()
-    for source, take in takes:
-        *folders, stem = source.place
-        stem = stem if take.part is None else f"{stem}_{to_folder_name(take.part)[:100]}"
-        if take.spans is not None:
-            folders = [take.subject] if take.subject else folders
-        elif take.label is not None:
-            above = [take.subject] if take.subject else folders[: len(folders) - folders_win]
-            folders = [*above, folders[-1] if folders_win else to_folder_name(take.label)]
+    for file, raw in raws:
+        *folders, stem = file.place
+        stem = stem if raw.part is None else f"{stem}_{to_folder_name(raw.part)[:100]}"
+        if raw.spans is not None:
+            folders = [raw.subject] if raw.subject else folders
+        elif raw.label is not None:
+            above = [raw.subject] if raw.subject else folders[: len(folders) - folders_win]
+            folders = [*above, folders[-1] if folders_win else to_folder_name(raw.label)]
         names = (
             Path(*folders, f"{stem}_{number}.csv" if number > 1 else f"{stem}.csv") for number in count(1)
         )
@@ -158,13 +158,13 @@ def _plan(takes: list[tuple[Source, Take]], output: Path) -> list[_Job]:
     return jobs
 
 
-def _check_target(target: Path, take: Take, force: bool) -> None:
+def _check_target(target: Path, raw: RawRecording, force: bool) -> None:
     try:
         if target.exists() and not force:
             raise StreamsigError(f"{target} exists. Give -o another name, or --force to replace it.")
         labels = label_files(target)
-        if labels and not (take.spans is not None and same_labels(labels_beside(target) or (), take.spans)):
-            if labels != [_label_target(target, take)] or take.spans is None:
+        if labels and not (raw.spans is not None and same_labels(labels_beside(target) or (), raw.spans)):
+            if labels != [_label_target(target, raw)] or raw.spans is None:
                 raise StreamsigError(f"{labels[0]} would be read as the labels of {target}. Move it away.")
             if not force:
                 raise StreamsigError(f"{labels[0]} exists. Give -o another name, or --force to replace it.")
@@ -172,8 +172,8 @@ def _check_target(target: Path, take: Take, force: bool) -> None:
         raise StreamsigError(f"Cannot write {target}: {error.strerror}.") from error
 
 
-def _label_target(target: Path, take: Take) -> Path:
-    return label_path(target, ".csv" if names_people(take.spans) else ".txt")
+def _label_target(target: Path, raw: RawRecording) -> Path:
+    return label_path(target, ".csv" if names_people(raw.spans) else ".txt")
 
 
 def _make_folder_for(target: Path) -> None:
@@ -183,15 +183,15 @@ def _make_folder_for(target: Path) -> None:
         raise StreamsigError(f"Cannot write in {target.parent}: {error.strerror}.") from error
 
 
-def _write(take: Take, name: str, target: Path) -> None:
+def _write(raw: RawRecording, name: str, target: Path) -> None:
     _make_folder_for(target)
-    if names_people(take.spans):
-        take = replace(take, rows=list(take.rows), frames=take.frames and list(take.frames))
-        spans = to_recording(take, name).spans or ()
+    if names_people(raw.spans):
+        raw = replace(raw, rows=list(raw.rows), frames=raw.frames and list(raw.frames))
+        spans = to_recording(raw, name).spans or ()
         if all(span.person is None or span.person_id is not None for span in spans):
             spans = tuple(replace(span, person=None) for span in spans)
-        take = replace(take, spans=spans)
-    write_recording(target, to_frames(take, target.stem))
+        raw = replace(raw, spans=spans)
+    write_recording(target, to_frames(raw, target.stem))
     # A label column cannot hold bounds between frames, or labels that overlap.
-    if take.spans and not same_labels(labels_beside(target) or (), take.spans):
-        write_labels(_label_target(target, take), take.spans)
+    if raw.spans and not same_labels(labels_beside(target) or (), raw.spans):
+        write_labels(_label_target(target, raw), raw.spans)

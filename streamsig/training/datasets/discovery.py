@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from streamsig.capture.files import format_of, read_takes
+from streamsig.capture.files import format_of, read_raw
 from streamsig.capture.formats import FOLDER_FORMATS, get_format, recognize_format
 from streamsig.capture.labels import is_label_file, label_files, labels_beside
 from streamsig.capture.names import clean_label, from_folder_name
 from streamsig.capture.options import MAX_IN_PICTURE, ReadOptions
-from streamsig.capture.parsing.take import Format, Take
+from streamsig.capture.parsing.raw import Format, RawRecording
 from streamsig.capture.parsing.text import TEXT_SUFFIXES, Probe, reading
 from streamsig.errors import StreamsigError
 from streamsig.training.datasets.dataset import Skipped
@@ -24,7 +24,7 @@ _HIDDEN = (".", "~$", "__MACOSX")
 
 
 @dataclass(frozen=True)
-class Source:
+class DataFile:
     """A file, or a folder of frames, that holds recordings."""
 
     path: Path
@@ -42,11 +42,11 @@ class Source:
     def folder_label(self) -> str | None:
         return clean_label(self.folders[-1]) if self.folders else None
 
-    def takes(self) -> Iterator[Take]:
+    def read(self) -> Iterator[RawRecording]:
         """Stills that have no label, nor a folder to give them one, are named by their file."""
-        for take in read_takes(self.path, self._for_labelled_people(), self.format):
-            is_unnamed = take.is_still and take.label is None and not self.folders
-            yield replace(take, label=clean_label(from_folder_name(self.place[-1]))) if is_unnamed else take
+        for raw in read_raw(self.path, self._for_labelled_people(), self.format):
+            is_unnamed = raw.is_still and raw.label is None and not self.folders
+            yield replace(raw, label=clean_label(from_folder_name(self.place[-1]))) if is_unnamed else raw
 
     def _for_labelled_people(self) -> ReadOptions:
         """`detect` numbers the people in a video's label file if it saw several, so look for them again."""
@@ -56,11 +56,11 @@ class Source:
         return replace(self.options, people=max([self.options.people, *counts]))
 
 
-def find_sources(root: Path, options: ReadOptions) -> tuple[list[Source], list[Skipped]]:
+def find_files(root: Path, options: ReadOptions) -> tuple[list[DataFile], list[Skipped]]:
     """The readable files under `root`, in order, and the others."""
     if not root.is_dir() or recognize_format(root):
-        return [Source(root, format_of(root, options), options, (root.resolve().stem,))], []
-    sources, others = [], []
+        return [DataFile(root, format_of(root, options), options, (root.resolve().stem,))], []
+    files, others = [], []
     for path in _walk(root, ()):
         try:
             known = None if path.name.startswith(_HIDDEN) else _format(path, options)
@@ -74,25 +74,25 @@ def find_sources(root: Path, options: ReadOptions) -> tuple[list[Source], list[S
             place = (
                 parts[:-1] if named_by_folder else (*parts[:-1], path.name if path.is_dir() else path.stem)
             )
-            sources.append(Source(path, known, options, place))
-    if len({source.format for source in sources}) > 1:
-        sources = [replace(source, options=_only_needed(source)) for source in sources]
+            files.append(DataFile(path, known, options, place))
+    if len({file.format for file in files}) > 1:
+        files = [replace(file, options=_only_needed(file)) for file in files]
 
     # MSR Action3D comes in metres and, a second time, in screen coordinates.
-    names = {source.path.name for source in sources}
+    names = {file.path.name for file in files}
     doubles = {
         s.path
-        for s in sources
+        for s in files
         if s.path.name != (name := s.path.name.replace("_skeleton.", "_skeleton3D.")) and name in names
     }
     skipped = [Skipped(str(path), "the same clip is there in metres") for path in sorted(doubles)]
-    used = {file for source in sources for file in label_files(source.path)} if others else set()
+    used = {path for file in files for path in label_files(file.path)} if others else set()
     skipped += [
         Skipped(str(path), _why_not(path, options))
         for path in others
         if path not in used and not _COMPANION.fullmatch(path.name)
     ]
-    return [source for source in sources if source.path not in doubles], skipped
+    return [file for file in files if file.path not in doubles], skipped
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:
@@ -121,14 +121,14 @@ def _format(path: Path, options: ReadOptions) -> Format | None:
     return known
 
 
-def _only_needed(source: Source) -> ReadOptions:
+def _only_needed(file: DataFile) -> ReadOptions:
     """Where formats are mixed, an option for one of them must not overrule what another says itself."""
-    options, needed = source.options, source.format.leaves_open
+    options, needed = file.options, file.format.leaves_open
     return replace(
         options,
         fps=options.fps if "fps" in needed else None,
         layout=options.layout if "layout" in needed else None,
-        axes=options.axes if "axes" in needed and source.format.name != "csv" else None,
+        axes=options.axes if "axes" in needed and file.format.name != "csv" else None,
         aspect=options.aspect if "aspect" in needed else None,
     )
 

@@ -13,16 +13,16 @@ from typing import Any
 import numpy as np
 
 from streamsig.capture.assembly import to_recording
-from streamsig.capture.files import take_name
+from streamsig.capture.files import recording_name
 from streamsig.capture.names import label_warnings, printable
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.parsing.take import UnsettledError
+from streamsig.capture.parsing.raw import UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
 from streamsig.progress import Progress, parts, reported, silent
 from streamsig.training.config import load_label_settings
 from streamsig.training.datasets.dataset import SETTINGS_FILE, Dataset, Skipped, joined
-from streamsig.training.datasets.discovery import Source, find_sources, reason_of
+from streamsig.training.datasets.discovery import DataFile, find_files, reason_of
 from streamsig.training.datasets.labelling import label_by_folders
 
 log = logging.getLogger("streamsig")
@@ -86,15 +86,15 @@ def survey_dataset(
     root: Path, options: ReadOptions, *, strict: bool = False, progress: Progress = silent
 ) -> Dataset:
     """As `load_dataset`, silently. Unless `strict`, even a file that only lacks an option is skipped."""
-    sources, skipped = find_sources(root, options)
+    files, skipped = find_files(root, options)
     found, origins = [], []
     with without_repeated_notes():
-        for source in reported(sources, "Reading", progress):
-            for recording, origin in _read(source, skipped, strict, alone=source.path == root):
-                found.append((source, recording))
+        for file in reported(files, "Reading", progress):
+            for recording, origin in _read(file, skipped, strict, alone=file.path == root):
+                found.append((file, recording))
                 origins.append(origin)
     recordings = label_by_folders(found)
-    is_one_file = not strict and len(recordings) == 1 and sources[0].path == root
+    is_one_file = not strict and len(recordings) == 1 and files[0].path == root
     usable = dict.fromkeys(recordings) if is_one_file else _usable(recordings, skipped)
     kinds = {
         kind if recording.label == carried.label else "own"
@@ -112,29 +112,25 @@ def survey_dataset(
 
 
 def _read(
-    source: Source, skipped: list[Skipped], strict: bool, alone: bool
+    file: DataFile, skipped: list[Skipped], strict: bool, alone: bool
 ) -> Iterator[tuple[Recording, tuple[str, int]]]:
     """Each recording, with its public data set and that set's number of people."""
 
     def give_up(name: str, error: StreamsigError) -> None:
-        is_set_up = source.format.name == "video" and source.path.name not in str(error)
-        if (
-            is_set_up
-            or (strict and isinstance(error, UnsettledError))
-            or (alone and name == str(source.path))
-        ):
+        is_set_up = file.format.name == "video" and file.path.name not in str(error)
+        if is_set_up or (strict and isinstance(error, UnsettledError)) or (alone and name == str(file.path)):
             raise error
         skipped.append(Skipped(name, reason_of(error, name)))
 
     try:
-        for take in source.takes():
-            name = take_name(source.path, take)
+        for raw in file.read():
+            name = recording_name(file.path, raw)
             try:
-                yield to_recording(take, name), (take.dataset, take.people)
+                yield to_recording(raw, name), (raw.dataset, raw.people)
             except StreamsigError as error:
                 give_up(name, error)
     except StreamsigError as error:
-        give_up(str(source.path), error)
+        give_up(str(file.path), error)
 
 
 def _usable(recordings: Sequence[Recording], skipped: list[Skipped]) -> dict[Recording, None]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
-from streamsig.training.datasets.discovery import Source, find_sources
+from streamsig.training.datasets.discovery import DataFile, find_files
 from streamsig.training.datasets.loading import without_repeated_notes
 
 TOLERANCE = 0.15
@@ -19,7 +19,7 @@ def refuse_unused_rate(paths: Iterable[Path], options: ReadOptions) -> None:
     """Raise unless `fps` sets or repeats the rate of at least one file. Only their starts are read."""
     source = None
     with without_repeated_notes(0):
-        for source in (found for path in paths for found in find_sources(path, options)[0]):
+        for source in (found for path in paths for found in find_files(path, options)[0]):
             if _follows_rate(source):
                 return
     if source:
@@ -28,7 +28,7 @@ def refuse_unused_rate(paths: Iterable[Path], options: ReadOptions) -> None:
         )
 
 
-def _follows_rate(source: Source) -> bool:
+def _follows_rate(source: DataFile) -> bool:
     """A file that needs the rate does. So does a broken one, whose error comes when it is read in full."""
     if not (fps := source.options.fps):
         return False
@@ -41,7 +41,7 @@ def _follows_rate(source: Source) -> bool:
     return bool(abs(1 / np.median(np.diff(own)) - fps) <= TOLERANCE * fps)
 
 
-def _first_times(source: Source, fps: float | None) -> np.ndarray:
+def _first_times(source: DataFile, fps: float | None) -> np.ndarray:
     """Empty for a video, and for rows that are only counted."""
     take = next(source.format.read(source.path, replace(source.options, fps=fps)), None)
     rows = None if take is None or take.is_counted else next(iter(take.rows), None)

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from streamsig.capture.files import read_frames, read_recording, read_recordings, read_takes
+from streamsig.capture.files import read_frames, read_raw, read_recording, read_recordings
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing import json_files
 from streamsig.errors import StreamsigError
@@ -61,7 +61,7 @@ def test_msr_action3d_screen_files_come_out_in_metres(tmp_path):
 
 
 def test_florence_videos_carry_their_label_and_actor(tmp_path):
-    [take] = read_takes(save(tmp_path / "GestureRecording_Id17actor2idAction17category6.avi", "not opened"))
+    [take] = read_raw(save(tmp_path / "GestureRecording_Id17actor2idAction17category6.avi", "not opened"))
     assert (take.label, take.subject) == ("sit_down", "2")
 
 

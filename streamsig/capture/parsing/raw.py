@@ -35,8 +35,8 @@ class Rows:
 
 
 @dataclass(frozen=True, eq=False)
-class Take:
-    """One recording and what its file says about it. The poses are read as they are asked for, once."""
+class RawRecording:
+    """One recording as its file gives it, with nobody tracked yet. The poses are read on demand, once."""
 
     rows: Iterable[Rows] = ()
     frames: Iterable[Frame] | None = None
@@ -67,7 +67,7 @@ class Take:
 class Format:
     name: str
     recognizes: Callable[[Probe], bool]
-    read: Callable[[Path, ReadOptions], Iterator[Take]]
+    read: Callable[[Path, ReadOptions], Iterator[RawRecording]]
     axes: str = "x,y,z"
     """Our axes in terms of the format's."""
     leaves_open: tuple[str, ...] = ()

@@ -1,15 +1,17 @@
 """The data sets that are stored as compact `.npz` files, as recordings in our axes."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 
 from benchmarks.tables import data_folder
-from streamsig.pose.layouts import LAYOUTS
+from streamsig.pose.layouts import LAYOUTS, get_layout
 from streamsig.pose.recording import Recording, Span
 
-KINECT, MEDIAPIPE = LAYOUTS["kinect20"], LAYOUTS["mediapipe33"]
+KINECT, MEDIAPIPE, HAND = LAYOUTS["kinect20"], LAYOUTS["mediapipe33"], LAYOUTS["hand21"]
 FROM_PICTURE = np.array([-1, -1, 1], np.float32)
 
 
@@ -129,4 +131,55 @@ def repcount() -> list[Recording]:
             tags={"count": str(data["counts"][index]), "exercise": str(data["labels"][index])},
         )
         for index, rows in enumerate(recordings)
+    ]
+
+
+def _hand_files(
+    name: str, axes: tuple[float, float, float]
+) -> Iterator[tuple[dict[str, np.ndarray], Recording]]:
+    """Each file of a set of hands, and its frames as one stream."""
+    for path in sorted((data_folder() / name).glob("*.npz")):
+        with np.load(path) as file:
+            data = dict(file)
+        points = np.where(data["xyz"] == -32768, np.nan, data["xyz"] * data["scale"] * axes).astype(
+            np.float32
+        )
+        times = data.get("t", np.arange(len(points))).astype(float)
+        spans = tuple(
+            Span(times[first], times[stop - 1], str(label))
+            for (first, stop), label in zip(data.get("span", ()), data.get("span_label", ()), strict=True)
+        )
+        layout = (
+            HAND
+            if points.shape[1] == len(HAND)
+            else get_layout([joint for joint in HAND.joints if joint != "thumb_cmc"])
+        )
+        yield data, Recording(path.stem, layout, times, points[:, None], spans=spans)
+
+
+@cache
+def webcam_hands() -> list[Recording]:
+    """One hand at a webcam, with a span for each prompt. The picture was mirrored."""
+    return [stream for _, stream in _hand_files("webcam_hands", (16 / 9, -1, 16 / 9))]
+
+
+@cache
+def shrec2021() -> list[Recording]:
+    """Labelled streams of a right hand over a Leap Motion, among deliberate other movement."""
+    return [stream for _, stream in _hand_files("shrec2021", (1, 1, -1))]
+
+
+@cache
+def leap_shapes() -> list[Recording]:
+    """Single frames of a right hand over a Leap Motion, as still takes. The palm stands for the wrist."""
+    return [
+        replace(
+            frames.select(np.array([row, row])),
+            times=np.array([0.0, 0.5]),
+            label=str(label),
+            spans=None,
+            subject=frames.name,
+        )
+        for data, frames in _hand_files("leap_shapes", (1, 1, 1))
+        for row, label in enumerate(data["label"])
     ]

@@ -21,10 +21,13 @@ def folds() -> list[Fold]:
     """One for each group of `slides`. Its streams hold the takes too, and labels that are not taught."""
     streams = [stream for stream in slides() if not LEFT_OUT & {span.label for span in stream.spans}]
     groups = sorted({stream.subject for stream in streams}, key=int)
-    return [_fold(group, [stream for stream in streams if stream.subject == group]) for group in groups]
+    return [
+        fold_of(f"group {group}", [stream for stream in streams if stream.subject == group])
+        for group in groups
+    ]
 
 
-def _fold(group: str, streams: Sequence[Recording]) -> Fold:
+def fold_of(name: str, streams: Sequence[Recording], margin: float = MARGIN) -> Fold:
     counts = Counter(span.label for stream in streams for span in stream.spans if span.label != "invalid")
     wanted = {label: TAKES for label, count in counts.items() if count >= FEWEST_SPANS}
     takes, test = [], []
@@ -33,12 +36,12 @@ def _fold(group: str, streams: Sequence[Recording]) -> Fold:
         for span in stream.spans:
             if wanted.get(span.label):
                 wanted[span.label] -= 1
-                take = stream.between(span.start - MARGIN, span.end + MARGIN)
+                take = stream.between(span.start - margin, span.end + margin)
                 takes.append(replace(take, label=span.label, spans=None))
                 span = replace(span, label="invalid")
             spans.append(span if span.label in wanted else replace(span, label="invalid"))
         test.append(replace(stream, spans=tuple(spans)))
-    return Fold(f"group {group}", takes, test)
+    return Fold(name, takes, test)
 
 
 def outcomes(model: Model, fold: Fold, sensitivity: float = 0.5) -> list[StreamOutcome]:

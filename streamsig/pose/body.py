@@ -56,9 +56,14 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
         return self.people * len(self.joints)
 
     @property
+    def is_hands(self) -> bool:
+        """One hand or both. Their path is part of their gesture, whereas a body acts wherever it goes."""
+        return self.part != "body"
+
+    @property
     def travel_unit(self) -> float:
         """The body radii that count as one in the origin's velocity."""
-        return 1.0 if self.part == "body" else HAND_TRAVEL
+        return HAND_TRAVEL if self.is_hands else 1.0
 
     @cached_property
     def layout(self) -> Layout:
@@ -73,6 +78,14 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
         for via in range(self.points):
             np.minimum(distance, distance[:, via, None] + distance[via], out=distance)
         return np.argsort(distance, axis=1, kind="stable")
+
+    def places(self, poses: np.ndarray) -> np.ndarray:
+        """(steps, points + 1, dims) -> (steps, points, dims): the joints, for hands along their path."""
+        return poses[:, :-1] + self.path(poses)[:, None] if self.is_hands else poses[:, :-1]
+
+    def path(self, poses: np.ndarray) -> np.ndarray:
+        """(steps, dims): where the origin of hands is, from the first step. That of a body counts as 0."""
+        return (poses[:, -1].cumsum(axis=0) - poses[0, -1]) * (self.is_hands / self.rate)
 
     def orders(self, poses: np.ndarray) -> list[np.ndarray]:
         """Poses, (..., points + 1, dims), and for a pair turned to face front also as seen from behind.
@@ -100,7 +113,7 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
 
     def objection(self, layout: Layout, dims: int) -> str | None:
         """Why poses of this kind cannot serve, if they cannot."""
-        if self.part != "body" and not layout.hands:
+        if self.is_hands and not layout.hands:
             return (
                 f"The model recognizes hand gestures, and the input's layout, {layout.name}, has no fingers. "
                 "For a camera or a video, give --track hands."
@@ -122,7 +135,7 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
         """The recording's most active people, on this body's joints and axes."""
         if objection := self.objection(recording.layout, recording.dims):
             raise StreamsigError(f"{recording.name}: {objection}")
-        if self.part != "body":
+        if self.is_hands:
             recording = acting_hand(recording) if self.part == "hand" else both_hands(recording)
         return cast(recording, self.layout, self.dims, self.people)
 

@@ -19,10 +19,12 @@ HOLD_SECONDS = 0.4
 SINK_SECONDS = 1.0
 MAX_REACH = 8.0
 MAX_SPEED = 10.0
+SETTLED_SPEED = 1.0
+"""A hand that enters the picture stands still, for its model, until it is first slower than this."""
 EARLY = 0.002
 """A frame this many seconds before a step is due still completes it: timestamps get rounded."""
 
-_FRAMES, _START, _TIME, _STEPS, _SIZE, _ACROSS_X, _ACROSS_Z = range(7)
+_FRAMES, _START, _TIME, _STEPS, _SIZE, _ACROSS_X, _ACROSS_Z, _ENTERING = range(8)
 
 
 class Conditioner:
@@ -32,7 +34,7 @@ class Conditioner:
         self._body = body
         self.hidden = np.full(body.points, np.inf)
         """Seconds since each joint was last seen."""
-        self._state = np.zeros(7)
+        self._state = np.zeros(8)
         self._raw = np.zeros((body.points, body.dims))
         self._poses = np.zeros((3, body.points + 1, body.dims))
         self._constants = (
@@ -43,6 +45,7 @@ class Conditioner:
             body.across.astype(np.int64),
             body.neighbours,
             body.travel_unit,
+            body.is_hands,
         )
 
     @property
@@ -92,6 +95,7 @@ def _condition(
     across: np.ndarray,
     neighbours: np.ndarray,
     travel_unit: float,
+    enters: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`poses` holds the frame before, this frame and the step before; their last row is the origin's path."""
     joints, dims = raw.shape
@@ -122,7 +126,7 @@ def _condition(
 
         if fresh:
             hidden[:] = np.inf
-            state[_START], state[_STEPS] = time, 0
+            state[_START], state[_STEPS], state[_ENTERING] = time, 0, enters and not frozen
         _centre(raw, anchors, origin)
         for axis in range(dims):
             now[joints, axis] = -origin[axis]
@@ -135,6 +139,10 @@ def _condition(
             now[joints, axis] = min(
                 max((now[joints, axis] + origin[axis]) / (size * travel_unit), -limit), limit
             )
+        if state[_ENTERING] and not fresh:
+            state[_ENTERING] = np.hypot(now[joints, 0], now[joints, 1]) > SETTLED_SPEED * elapsed
+            for axis in range(dims):
+                now[joints, axis] = 0
         if dims == 3:
             for row in now:
                 row[0], row[2] = cos * row[0] + sin * row[2], cos * row[2] - sin * row[0]

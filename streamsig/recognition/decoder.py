@@ -119,7 +119,9 @@ class Decoder:
         self._moves = transitions(phases)
         self._memory = _memory(labels, phases)
         self._event, self.scores, self.progress, self._resting, self._changes = self._memory[2:]
-        self._strokes = Strokes(joint_weights, settings.stroke, settings.cycle_stroke, body.dims, body.rate)
+        self._strokes = Strokes(
+            joint_weights, settings.stroke, settings.cycle_stroke, body.dims, body.rate, body.is_hands
+        )
         self._all_in_view = np.ones(labels, bool)
 
     def set_sensitivities(self, sensitivities: Sequence[float]) -> None:

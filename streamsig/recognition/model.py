@@ -70,7 +70,7 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
     @property
     def track(self) -> Track:
         """What it needs of a picture. Hands that were taught with a body may be too far to find without."""
-        if all(variant.body.part == "body" for variant in self.variants):
+        if not any(variant.body.is_hands for variant in self.variants):
             return "body"
         taught = [LAYOUTS.get(variant.body.trained_layout, variant.body.layout) for variant in self.variants]
         return "hands" if all(layout.is_only_hands for layout in taught) else "body+hands"

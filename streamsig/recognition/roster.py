@@ -58,7 +58,7 @@ class Roster:
             groups: dict[tuple[int, ...], np.ndarray] = {
                 (person,): points[row : row + 1]
                 for row, person in enumerate(observation.persons)
-                if person is not None and (variant.body.part == "body" or hands_in_view(points[row]))
+                if person is not None and (not variant.body.is_hands or hands_in_view(points[row]))
             }
             if variant.body.people > 1:
                 groups = self._paired(groups)

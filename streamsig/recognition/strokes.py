@@ -7,6 +7,8 @@ distances, weighed by each joint's share in the label's motion, so no direction 
 import numpy as np
 from numba import njit
 
+from streamsig.pose.body import Body
+
 TURN = 0.6
 """A stroke is over once the body has left its far end by this share of a taught cycle's stroke."""
 TRAIL_SECONDS = 0.5
@@ -29,8 +31,13 @@ class Strokes:
         cycle_strokes: np.ndarray,
         dims: int,
         rate: float,
+        with_path: bool = False,
     ) -> None:
-        """`joint_weights` is (labels, points). The strokes are as taught; a label without cycles has 0."""
+        """`joint_weights` is (labels, points). The strokes are as taught; a label without cycles has 0.
+
+        `with_path` adds the origin's path to that of each joint.
+        """
+        self._origin, self._seconds = np.zeros(dims), 1 / rate if with_path else 0.0
         labels, points = joint_weights.shape
         self._weights, self._has_cycles = joint_weights.astype(float), (cycle_strokes > 0).tolist()
         self._turns = TURN * np.where(cycle_strokes, cycle_strokes, strokes / 2).astype(float)
@@ -39,6 +46,9 @@ class Strokes:
 
     def step(self, pose: np.ndarray, resting: np.ndarray) -> None:
         """Take a (points + 1, dims) pose. The `resting` labels start afresh, from a moment ago."""
+        if self._seconds:
+            self._origin += pose[-1] * self._seconds
+            pose = (pose + self._origin).astype(np.float32)
         _step(
             pose, resting, self._weights, self._turns, self._trailing, self._trail, self._poses, self._figures
         )
@@ -54,10 +64,12 @@ class Strokes:
         return int(self._figures[label, _CYCLES]) if self._has_cycles[label] else 0
 
 
-def measured(poses: np.ndarray, weights: np.ndarray, cycle_stroke: float = 0) -> tuple[float, int]:
+def measured(
+    body: Body, poses: np.ndarray, weights: np.ndarray, cycle_stroke: float = 0
+) -> tuple[float, int]:
     """The longest stroke of (steps, points + 1, dims), and its cycles of this size."""
-    strokes = Strokes(weights[None], np.zeros(1), np.array([cycle_stroke]), poses.shape[2], 1)
-    for pose in poses.astype(np.float32):
+    strokes = Strokes(weights[None], np.zeros(1), np.array([cycle_stroke]), body.dims, 1)
+    for pose in body.places(poses).astype(np.float32):
         strokes.step(pose, np.zeros(1, bool))
     return strokes.longest(0), strokes.cycles(0)
 

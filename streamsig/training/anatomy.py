@@ -13,6 +13,7 @@ from streamsig.errors import StreamsigError
 from streamsig.pose.body import Body
 from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 from streamsig.pose.mapping import missing_joints
+from streamsig.pose.parts import Part
 from streamsig.pose.recording import Recording
 from streamsig.training.config import BodySettings
 
@@ -23,12 +24,8 @@ CORE_JOINTS = ("head", *(f"{side}_{joint}" for joint in _LIMBS for side in ("lef
 """What every built-in body layout has or can derive, so that a model made on one runs on all."""
 _ARM_SHARES = (0.7, 0.65, 0.2)
 _HANDS = ("left_hand", "right_hand")
-_BODY_JOINTS = {
-    joint
-    for name, layout in LAYOUTS.items()
-    if "pinky_tip" not in "".join(layout.joints)
-    for joint in layout.joints
-}
+_KNOWN_JOINTS = {joint for layout in LAYOUTS.values() for joint in layout.joints}
+_PALM = ("wrist", "palm", "finger_mcp", "pinky_mcp")
 _TORSO = ("left_shoulder", "right_shoulder", "left_hip", "right_hip")
 MIN_SHARE_IN_VIEW = 0.4
 OFTEN_HIDDEN = 0.02
@@ -48,7 +45,7 @@ def choose_joints(recordings: Sequence[Recording], settings: BodySettings) -> La
     offered = layouts[0].joints
     if settings.joints == "auto" and not any(missing_joints(layout, _TORSO[:2]) for layout in layouts):
         hands = _HANDS if {*_HANDS} <= {*offered} or "left_index" in offered else ()
-        offered = (*CORE_JOINTS, *hands, *(joint for joint in offered if joint not in _BODY_JOINTS))
+        offered = (*CORE_JOINTS, *hands, *(joint for joint in offered if joint not in _KNOWN_JOINTS))
     joints = [joint for joint in offered if not all(missing_joints(layout, [joint]) for layout in layouts)]
     if any(len(joints) - len(missing_joints(layout, joints)) < 2 for layout in layouts):
         examples = [next(r.name for r in recordings if r.layout == layout) for layout in layouts[:3]]
@@ -71,24 +68,26 @@ def joints_in_view(clips: Sequence[Recording], targets: np.ndarray) -> Layout:
     return get_layout(joints[best >= MIN_SHARE_IN_VIEW].tolist())
 
 
-def learn_body(recordings: Sequence[Recording], settings: BodySettings, trained_layout: str) -> Body:
+def learn_body(
+    recordings: Sequence[Recording], settings: BodySettings, trained_layout: str, part: Part = "body"
+) -> Body:
     """The body that these recordings show. They share a layout, axes and the number of people."""
     layout, people = recordings[0].layout, recordings[0].points.shape[1]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
-        frames = _sample(recordings)
+        frames = _sample(recordings, part)
         persons = frames.reshape(-1, len(layout), frames.shape[-1])
-        bones = _bones(layout, persons)
+        bones = np.array(layout.bones) if part == "hands" else _bones(layout, persons)
         lengths = np.nanmean(
             np.linalg.norm(persons[:, bones[:, 0]] - persons[:, bones[:, 1]], axis=2), axis=0
         )
         if not (lengths > 1e-6).any():
             raise StreamsigError("The joints of these recordings all lie in one place.")
         bones, lengths = bones[lengths > 1e-6], lengths[lengths > 1e-6]
-        anchors = _anchors(layout, persons)
+        anchors = _anchors(layout, persons) if part == "body" else _palms(layout)
         across = (
             _across(layout, anchors) if people == 1 else np.stack([anchors, anchors + len(layout)], axis=1)
         )
-        if settings.face_front == "never" or frames.shape[-1] == 2:
+        if settings.face_front == "never" or frames.shape[-1] == 2 or part != "body":
             across = across[:0]
         offsets = np.arange(people) * len(layout)
         anchors = np.concatenate([anchors + offset for offset in offsets])
@@ -108,17 +107,19 @@ def learn_body(recordings: Sequence[Recording], settings: BodySettings, trained_
         lengths=np.tile(lengths, people).astype(np.float32),
         anchors=anchors,
         across=across,
+        part=part,
     )
 
 
-def _sample(recordings: Sequence[Recording]) -> np.ndarray:
+def _sample(recordings: Sequence[Recording], part: Part) -> np.ndarray:
     """(frames, people, joints, dims), each recording in units of its own body radius."""
     chosen = recordings[:: -(-len(recordings) // SAMPLED_RECORDINGS)]
     samples = []
     for recording in chosen:
         rows = np.linspace(0, len(recording.times) - 1, SAMPLED_FRAMES // len(chosen)).round().astype(int)
         points = recording.points[rows].astype(float)
-        radius = np.nanmedian(np.sqrt(np.nanvar(points, axis=2).sum(axis=2)))
+        measured = points[:, :, : points.shape[2] // 2] if part == "hands" else points
+        radius = np.nanmedian(np.sqrt(np.nanvar(measured, axis=2).sum(axis=2)))
         if radius > 0:
             samples.append(points / radius)
     if not samples:
@@ -150,6 +151,11 @@ def _anchors(layout: Layout, persons: np.ndarray) -> np.ndarray:
     movement = np.nanvar(persons - np.nanmedian(persons, axis=1, keepdims=True), axis=0).sum(axis=1)
     calmest = np.argsort(movement)[: max(1, len(layout) // 3)]
     return np.union1d(calmest, np.array(layout.mirrored)[calmest])
+
+
+def _palms(layout: Layout) -> np.ndarray:
+    palms = np.flatnonzero([joint.endswith(_PALM) for joint in layout.joints])
+    return palms if len(palms) else np.arange(len(layout))
 
 
 def _across(layout: Layout, anchors: np.ndarray) -> np.ndarray:

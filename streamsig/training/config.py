@@ -12,6 +12,7 @@ from streamsig.errors import StreamsigError, suggestion
 from streamsig.methods.fused.fitting.settings import Settings as FusedSettings
 from streamsig.methods.glds.fitting.settings import Settings as GldsSettings
 from streamsig.methods.psf.fitting.settings import Settings as PsfSettings
+from streamsig.pose.parts import Part
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the configs inside the package; a checkout has them beside it.
@@ -42,6 +43,8 @@ class LabelSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     either_hand: bool = False
     sensitivity: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
+    part: Part | None = None
+    """None: that which acts in its examples."""
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

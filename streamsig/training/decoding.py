@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from streamsig.pose.body import Body
 from streamsig.recognition.decoder import LEFT_CYCLES, DecoderSettings
 from streamsig.recognition.strokes import measured
 from streamsig.training.rehearsal import Rehearsal
@@ -32,7 +33,9 @@ def label_settings(
     examples = [_examples(rehearsal.movements, label) for label in range(len(task.labels))]
     prefixes, each = rehearsal.prefixes, np.ones(len(examples))
     due, needed, sustain = np.array([_timing(mine) for mine in examples]).T
-    stroke, cycle_stroke = np.array([_strokes(*pair) for pair in zip(examples, joint_weights, strict=True)]).T
+    stroke, cycle_stroke = np.array(
+        [_strokes(task.body, *pair) for pair in zip(examples, joint_weights, strict=True)]
+    ).T
     due = np.maximum(due, prefixes.shared.clip(max=LATEST_IF_SHARED))
     return DecoderSettings(
         path=np.array([_path(mine, phases, task.body.rate) for mine in examples]),
@@ -77,18 +80,18 @@ def _timing(examples: list[Movement]) -> tuple[float, float, float]:
     return float(np.clip(far_point, EARLIEST, LATEST)), NEEDED, 0
 
 
-def _strokes(examples: list[Movement], weights: np.ndarray) -> tuple[float, float]:
+def _strokes(body: Body, examples: list[Movement], weights: np.ndarray) -> tuple[float, float]:
     """The usual longest stroke of an example, and that of its cycle."""
     if examples[0].held or examples[0].annotation == "instant":
         return 0, 0
-    longest = float(np.median([measured(example.poses, weights)[0] for example in examples]))
+    longest = float(np.median([measured(body, example.poses, weights)[0] for example in examples]))
     if longest < 2 * STILL:
         return 0, 0
     if cycles := _cycles(examples):
         return longest, float(
-            np.median([measured(np.concatenate([poses, poses]), weights)[0] for poses in cycles])
+            np.median([measured(body, np.concatenate([poses, poses]), weights)[0] for poses in cycles])
         )
-    goes_out_and_back = all(measured(example.poses, weights, longest)[1] == 1 for example in examples)
+    goes_out_and_back = all(measured(body, example.poses, weights, longest)[1] == 1 for example in examples)
     return longest, longest * goes_out_and_back
 
 

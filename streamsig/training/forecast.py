@@ -33,12 +33,18 @@ def forecasts(task: Task, attempts: Sequence[Attempt], joint_weights: np.ndarray
     false = Counter(event.label for attempt in idle for event in attempt.found)
     hours = sum(len(attempt.episode.poses) for attempt in idle) / task.body.rate / 3600
     lopsided = abs(joint_weights - joint_weights[:, mirror_order(task.body)]).sum(axis=1) / 2
+
+    def is_one_sided(index: int) -> bool:
+        if task.body.part == "hand":
+            return bool(task.twins[index] < 0) and not task.config.label(task.labels[index]).either_hand
+        return bool(lopsided[index] > ONE_SIDED)
+
     return {
         label: forecast(
             label,
             counts if len(set(task.folds[task.targets == index] % FOLDS)) > 1 else Confusions(),
             false[label] / hours if hours else None,
-            bool(lopsided[index] > ONE_SIDED),
+            is_one_sided(index),
         )
         for index, label in enumerate(task.labels)
     }

@@ -13,13 +13,14 @@ from streamsig.pose.body import cast
 from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import Layout, get_layout
 from streamsig.pose.mapping import missing_joints
+from streamsig.pose.parts import Part
 from streamsig.pose.recording import Recording
 from streamsig.training import targets
 from streamsig.training.anatomy import choose_joints, joints_in_view, learn_body
 from streamsig.training.config import Config
 from streamsig.training.depth import choose_axes
 from streamsig.training.matching import shared_spans
-from streamsig.training.sides import UNKNOWN, twins, with_other_hand
+from streamsig.training.sides import UNKNOWN, mirror_labels, twins, with_other_hand
 from streamsig.training.task import RunOptions, Task
 
 log = logging.getLogger("streamsig")
@@ -27,7 +28,14 @@ FOLDS = 4
 MAX_LABELS = 1000
 
 
-def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) -> Task:
+def prepare(
+    recordings: Sequence[Recording],
+    config: Config,
+    run: RunOptions,
+    part: Part = "body",
+    sources: Sequence[Recording] = (),
+) -> Task:
+    """The recordings show one part. `sources` are those that it was taken from, if they show more."""
     if not recordings:
         raise StreamsigError("There is nothing to train on.")
     if unlabelled := next((r for r in recordings if r.label is None and r.spans is None), None):
@@ -38,7 +46,7 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
         raise StreamsigError(
             "No recording shows two people. Leave out --people 2, or record again with --max-people 2."
         )
-    trained_layout = Counter(recording.layout.name for recording in recordings).most_common(1)[0][0]
+    trained_layout = Counter(r.layout.name for r in sources or recordings).most_common(1)[0][0]
     recordings = [_with_unseen(recording, layout) for recording in recordings]
     takes = [cast(r, layout, dims, people) for r in recordings if r.spans is None and r.label != NONE]
     streams = [
@@ -63,7 +71,9 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
     if sum(bool(stream.spans) for stream in streams) < targets.FOLDS:
         streams = [part for stream in streams for part in _in_parts(stream)]
     folds = _folds(list(filter(_is_usable, takes)) + streams)
-    folds |= {image: fold for r, fold in folds.items() if (image := with_other_hand(r, config))}
+    hand_clips = [clip for r in folds if part != "body" for clip in r.clips() if _is_usable(clip)]
+    mirror_label = mirror_labels(config, hand_clips)
+    folds |= {image: fold for r, fold in folds.items() if (image := with_other_hand(r, config, mirror_label))}
     takes, streams = ([r for r in folds if (r.spans is None) == is_take] for is_take in (True, False))
     cuts = [(clip, folds[r]) for r in takes + streams for clip in r.clips(people) if _is_usable(clip)]
     clips, stream_folds = [clip for clip, _ in cuts], np.array([folds[stream] for stream in streams], int)
@@ -73,9 +83,9 @@ def prepare(recordings: Sequence[Recording], config: Config, run: RunOptions) ->
     return Task(
         config=config,
         run=run,
-        body=learn_body(clips[: len(takes)] + streams, config.body, trained_layout),
+        body=learn_body(clips[: len(takes)] + streams, config.body, trained_layout, part),
         labels=labels,
-        twins=twins(labels, config.body.mirror_pairs),
+        twins=twins(labels, mirror_label),
         clips=clips,
         targets=indices,
         folds=np.array([fold for _, fold in cuts]),

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from itertools import pairwise
 from types import ModuleType
 
 import numpy as np
+from msgspec.structs import replace
 
 from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
@@ -18,10 +20,12 @@ from streamsig.training.calibration import calibrate
 from streamsig.training.config import Config, ConfigSource, load_config
 from streamsig.training.datasets import Data, as_dataset, config_for
 from streamsig.training.decoding import label_settings
-from streamsig.training.forecast import forecasts
+from streamsig.training.forecast import Forecast, forecasts
+from streamsig.training.parts import by_part
 from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal import rehearse
 from streamsig.training.rehearsal.variation import mirror_order
+from streamsig.training.sides import check_mirror_pairs
 from streamsig.training.task import Backend, ClipFit, RunOptions, Task
 
 WEIGHED_CLIPS = 30
@@ -40,8 +44,13 @@ class ClipModel:
         return self.readout.probabilities(self.body, [self.body.adapt(clip) for clip in clips])
 
 
-def train_clips(recordings: Sequence[Recording], config: Config, run: RunOptions | None = None) -> ClipModel:
-    task = prepare(recordings, config, run or RunOptions())
+def train_clips(
+    recordings: Sequence[Recording], config: Config, run: RunOptions | None = None
+) -> ClipModel | Model:
+    """Labels of several parts need a whole model, which knows the part that acts in a clip."""
+    task, *others = _tasks(recordings, config, run or RunOptions())
+    if others:
+        return _train([task, *others], config)
     return ClipModel(task.labels, task.body, _method(config).fit_clips(task).readout)
 
 
@@ -64,21 +73,47 @@ def train(
     config, progress = load_config(config), progress or silent
     dataset = as_dataset(data, people or config.body.people, between(progress, 0, 0.1))
     config = config_for(dataset, config, people)
-    task = prepare(dataset.recordings, config, RunOptions(seed, device, backend, progress))
-    clip_fit = _method(config).fit_clips(task.stage(0.1, 0.25))
-    progress("Rehearsing", 0.25)
+    return _train(_tasks(dataset.recordings, config, RunOptions(seed, device, backend, progress)), config)
+
+
+def _tasks(recordings: Sequence[Recording], config: Config, run: RunOptions) -> list[Task]:
+    """One for each part that has labels. Hands learn from mirror images, as a left one is of a right one."""
+    for_hands = config.changed(body={"mirror": "always"}) if config.body.mirror == "auto" else config
+    tasks = [
+        prepare(examples, config if part == "body" else for_hands, run, part, recordings)
+        for part, examples in by_part(recordings, config).items()
+    ]
+    check_mirror_pairs(config, [label for task in tasks for label in task.labels])
+    return tasks
+
+
+def _train(tasks: Sequence[Task], config: Config) -> Model:
+    labels, shares = (
+        sorted(label for task in tasks for label in task.labels),
+        np.linspace(0.1, 1, len(tasks) + 1),
+    )
+    parts = [_train_part(task.stage(*span)) for task, span in zip(tasks, pairwise(shares), strict=True)]
+    variants = [
+        replace(variant, labels=tuple(map(labels.index, task.labels)) if len(tasks) > 1 else None)
+        for task, (variant, _, _) in zip(tasks, parts, strict=True)
+    ]
+    live = dict(sorted(item for _, _, forecast in parts for item in forecast.items()))
+    summary = _summary(tasks, [clip_fit for _, clip_fit, _ in parts]) | {"live": live}
+    tasks[0].run.progress("Trained", 1.0)
+    return Model(config.method, tuple(labels), tuple(variants), config.in_use(), summary)
+
+
+def _train_part(task: Task) -> tuple[Variant, ClipFit, dict[str, Forecast]]:
+    clip_fit = _method(task.config).fit_clips(task.stage(0, 0.15))
+    task.run.progress("Rehearsing", 0.15)
     rehearsal = rehearse(task, clip_fit.mirror)
-    stream_fit = _method(config).fit_stream(task.stage(0.4, 0.9), rehearsal.episodes)
-    progress("Calibrating", 0.9)
+    stream_fit = _method(task.config).fit_stream(task.stage(0.35, 0.9), rehearsal.episodes)
+    task.run.progress("Calibrating", 0.9)
     weights = _joint_weights(task, clip_fit.mirror)
     settings = label_settings(task, rehearsal, stream_fit.phases, weights)
     decoder, attempts = calibrate(task, settings, rehearsal.episodes, stream_fit)
-    live = forecasts(task, attempts, weights)
-    progress("Trained", 1.0)
     variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, weights)
-    return Model(
-        config.method, task.labels, (variant,), config.in_use(), _summary(task, clip_fit) | {"live": live}
-    )
+    return variant, clip_fit, forecasts(task, attempts, weights)
 
 
 def _method(config: Config) -> ModuleType:
@@ -91,7 +126,7 @@ def _joint_weights(task: Task, mirror: bool) -> np.ndarray:
     for label, row in enumerate(weights):
         for index in np.flatnonzero(task.targets == label)[:WEIGHED_CLIPS]:
             clip = task.clips[index]
-            poses = condition_clip(task.body, clip, 16)[:, :-1]
+            poses = task.body.places(condition_clip(task.body, clip, 16))
             in_view = (~np.isnan(clip.points[..., 0])).mean(axis=0).ravel()
             stray = poses.var(axis=0) + 0.02 * (poses.mean(axis=0) - task.body.rest) ** 2
             row += stray.sum(axis=1) * in_view
@@ -102,16 +137,25 @@ def _joint_weights(task: Task, mirror: bool) -> np.ndarray:
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
-def _summary(task: Task, clip_fit: ClipFit) -> dict:
-    names = np.array(task.labels, dtype=object)
-    summary = task.given | {
-        "subjects": task.subjects,
-        "mirrored": clip_fit.mirror,
-        "seed": task.run.seed,
+def _summary(tasks: Sequence[Task], clip_fits: Sequence[ClipFit]) -> dict:
+    summary = {
+        "examples": dict(sorted(item for task in tasks for item in task.given["examples"].items())),
+        "takes": sum(task.given["takes"] for task in tasks),
+        "streams": tasks[0].given["streams"],
+        "subjects": max(task.subjects for task in tasks),
+        "mirrored": any(fit.mirror for fit in clip_fits),
+        "seed": tasks[0].run.seed,
+        "parts": dict(sorted((label, task.body.part) for task in tasks for label in task.labels)),
     }
-    if clip_fit.held_out is not None and (judged := clip_fit.held_out >= 0).any():
-        truth, given = names[task.targets[judged]], names[clip_fit.held_out[judged]]
-        mistakes = Counter(zip(truth[truth != given], given[truth != given], strict=True))
-        summary["held_out_accuracy"] = round(float(np.mean(truth == given)), 4)
+    judged = [
+        (task.labels[truth], task.labels[given])
+        for task, fit in zip(tasks, clip_fits, strict=True)
+        if fit.held_out is not None
+        for truth, given in zip(task.targets, fit.held_out, strict=True)
+        if given >= 0
+    ]
+    if judged:
+        mistakes = Counter(pair for pair in judged if pair[0] != pair[1])
+        summary["held_out_accuracy"] = round(1 - mistakes.total() / len(judged), 4)
         summary["confused"] = [[*pair, times] for pair, times in mistakes.most_common(10)]
     return summary

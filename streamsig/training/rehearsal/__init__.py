@@ -25,7 +25,7 @@ def rehearse(task: Task, mirror: bool) -> Rehearsal:
     rng = np.random.default_rng(task.run.seed)
     movements, recorded = movements_of(task, rng), recorded_episodes(task, mirror, rng)
     resting = resting_poses(task, movements, recorded, rng)
-    prefixes = shared_prefixes(movements, len(task.labels), resting.mean(axis=0))
+    prefixes = shared_prefixes(task.body, movements, len(task.labels), resting.mean(axis=0))
     steps = sum(len(episode.poses) for episode in recorded)
     episodes = recorded + spliced_episodes(task, movements, resting, prefixes, steps, mirror, rng)
     return Rehearsal(movements, prefixes, [episodes[i] for i in rng.permutation(len(episodes))])

@@ -1,7 +1,6 @@
 """Examples as material for rehearsal: the stillness around them cut off, and a phase for every step."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -19,6 +18,10 @@ STILL = 0.05
 """Body radii. An example whose joints all stay this near their mean holds a pose."""
 WOBBLE, MOST_WOBBLE = 0.12, 0.25
 """A held pose may also stray by the first share of its distance from standing, up to the second in radii."""
+HAND_WOBBLE, SHAPE_CHANGE, SHAPE_TRAVEL, SHAPE_SECONDS = 0.2, 0.7, 0.6, 0.6
+"""A hand strays by up to the first while it holds a shape. A take that shows more is of that shape if the
+fingers move by the second to make it, and the hand travels less than the third in it, and it is held for the
+fourth."""
 ACTIVE_SHARE = 0.12
 """Of a take's top speed. Slower motion at either end is stillness."""
 ARRIVAL_SECONDS = 0.8
@@ -44,16 +47,10 @@ class Movement:
     """A pose that is held, rather than a motion."""
     cycle: tuple[int, int] | None = None
     """Steps that can be repeated to sustain it: a cycle of a wave, or all of a held pose."""
-
-    @cached_property
-    def far_point(self) -> int:
-        """The step that is furthest from the first."""
-        return int(_reach(self.poses).argmax())
-
-    @cached_property
-    def arrives(self) -> bool:
-        """Whether it is a motion that ends in another pose than it began in."""
-        return not self.held and _arrives(self.poses)
+    far_point: int = 0
+    """The step that is furthest from the first."""
+    arrives: bool = False
+    """Whether it is a motion that ends in another pose than it began in."""
 
 
 def movements_of(task: Task, rng: np.random.Generator) -> list[Movement]:
@@ -80,16 +77,16 @@ def native_poses(body: Body, clip: Recording) -> np.ndarray:
     return condition_clip(body, clip, max(round(clip.duration * body.rate) + 1, 4))
 
 
-def is_held(poses: np.ndarray, upright: np.ndarray, rate: float) -> bool:
-    places = smoothed_places(poses, rate)
+def is_held(body: Body, poses: np.ndarray, upright: np.ndarray) -> bool:
+    places = smoothed_places(poses, body.rate)
     away = np.linalg.norm(poses.mean(axis=0) - upright, axis=1)[:-1].max()
     stray = np.linalg.norm(places - places.mean(axis=0), axis=2).max()
-    return bool(stray < np.clip(WOBBLE * away, STILL, MOST_WOBBLE))
+    return bool(stray < np.clip(WOBBLE * away, HAND_WOBBLE if body.is_hands else STILL, MOST_WOBBLE))
 
 
 def _cut(task: Task, index: int, upright: np.ndarray) -> list[Movement]:
     """The action in one of the task's clips, in pieces if it is long."""
-    rate, poses = task.body.rate, native_poses(task.body, task.clips[index])
+    body, rate, poses = task.body, task.body.rate, native_poses(task.body, task.clips[index])
     whole = Movement(
         poses, np.linspace(0, 1, len(poses)), int(task.targets[index]), task.folds[index] % FOLDS, "take"
     )
@@ -97,33 +94,58 @@ def _cut(task: Task, index: int, upright: np.ndarray) -> list[Movement]:
         if task.clips[index].duration < INSTANT_SECONDS:
             return [replace(whole, annotation="instant")]
         whole = replace(whole, annotation="span")
-    if is_held(poses, upright, rate):
+    shape = _held_shape(body, poses) if body.is_hands and whole.annotation == "take" else None
+    if shape or is_held(body, poses, upright):
         return [
             replace(
                 whole, poses=part, phases=np.full(len(part), HELD_PHASE), held=True, cycle=(0, len(part) - 1)
             )
-            for part in _pieces(poses, HELD_SECONDS * rate)
+            for part in _pieces(poses[shape or slice(None)], HELD_SECONDS * rate)
         ]
     if whole.annotation == "take":
         first, stop = _active_steps(smoothed_places(poses, rate))
-        poses = poses[first : stop + _arrives(poses[first:stop]) * round(ARRIVAL_SECONDS * rate)]
+        poses = poses[first : stop + _arrives(body.places(poses[first:stop])) * round(ARRIVAL_SECONDS * rate)]
     return [
-        replace(whole, poses=part, phases=motion_phases(part, rate), cycle=_cycle(part, rate))
+        replace(
+            whole,
+            poses=part,
+            phases=motion_phases(part, rate),
+            cycle=_cycle(places := body.places(part), rate),
+            far_point=int(_reach(places).argmax()),
+            arrives=_arrives(places),
+        )
         for part in _pieces(poses, LONGEST_SECONDS * rate)
     ]
+
+
+def _held_shape(body: Body, poses: np.ndarray) -> slice | None:
+    """The steps in which a hand holds a shape that it makes for the take, if it does."""
+    joints = smoothed_places(poses * (np.arange(body.points + 1) < body.points)[:, None], body.rate)
+    shapes = np.linalg.norm(joints[:, :, None] - joints[:, None], axis=3).reshape(len(poses), -1)
+    differences = cdist(shapes, shapes, "chebyshev")
+    away = differences[:, [0, -1]].min(axis=1) if differences[0, -1] < SHAPE_CHANGE else differences[0]
+    furthest = int(away.argmax())
+    alike = differences[furthest] < away[furthest] / 2
+    runs = np.flatnonzero(np.diff(alike, prepend=False, append=False)).reshape(-1, 2)
+    first, stop = next(run for run in runs if run[1] > furthest) if alike.any() else (0, 0)
+    if away[furthest] < SHAPE_CHANGE or len(runs) > 1 or stop - first < (SHAPE_SECONDS + 0.2) * body.rate:
+        return None
+    held = slice(first + round(0.1 * body.rate), stop - round(0.1 * body.rate))
+    places = body.places(poses)[held].mean(axis=1)
+    return held if np.linalg.norm(np.ptp(places, axis=0)) < SHAPE_TRAVEL else None
 
 
 def _pieces(poses: np.ndarray, steps: float) -> list[np.ndarray]:
     return np.array_split(poses, int(np.ceil(len(poses) / steps)))
 
 
-def _reach(poses: np.ndarray) -> np.ndarray:
+def _reach(places: np.ndarray) -> np.ndarray:
     """(steps,): how far the joint that has gone furthest is from its first place."""
-    return np.linalg.norm((poses - poses[0])[:, :-1], axis=2).max(axis=1)
+    return np.linalg.norm(places - places[0], axis=2).max(axis=1)
 
 
-def _arrives(poses: np.ndarray) -> bool:
-    reach = _reach(poses)
+def _arrives(places: np.ndarray) -> bool:
+    reach = _reach(places)
     return bool(reach[-1] > 0.5 * reach.max())
 
 
@@ -135,23 +157,21 @@ def _active_steps(places: np.ndarray) -> tuple[int, int]:
     return max(moving[0] - 1, 0), moving[-1] + 2
 
 
-def _cycle(poses: np.ndarray, rate: float) -> tuple[int, int] | None:
+def _cycle(places: np.ndarray, rate: float) -> tuple[int, int] | None:
     """The first and last step of the cycle that recurs best, if one does.
 
     Over three quarters of a period, poses a period apart must be much nearer than those half a period apart.
     """
-    flat = uniform_filter1d(
-        poses[:, :-1].reshape(len(poses), -1), max(1, round(rate / 5)), axis=0, mode="nearest"
-    )
+    flat = uniform_filter1d(places.reshape(len(places), -1), max(1, round(rate / 5)), axis=0, mode="nearest")
     squares, least, cycle = cdist(flat, flat, "sqeuclidean"), np.inf, None
     smallest = max(CYCLE_SHARE**2 * squares.max(), 2 * STILL**2)
-    for period in range(max(round(SHORTEST_CYCLE * rate), 2), int(len(poses) / 2.2) + 1):
+    for period in range(max(round(SHORTEST_CYCLE * rate), 2), int(len(places) / 2.2) + 1):
         window = np.full(steps := round(0.75 * period), 1 / steps)
         whole, half = (np.convolve(squares.diagonal(lag), window, "valid") for lag in (period, period // 2))
         half = np.minimum(half[: len(whole)], half[period - period // 2 :])
         misfit = np.where(half > smallest, np.sqrt(whole / (half + 1e-9)), np.inf)
         recurring = (misfit < CYCLE_MISFIT).sum()
-        if recurring and recurring + steps + period > len(poses) / 3 and misfit.min() < least:
+        if recurring and recurring + steps + period > len(places) / 3 and misfit.min() < least:
             first = int(misfit.argmin()) + steps // 2
             least, cycle = misfit.min(), (first, first + period)
     return cycle

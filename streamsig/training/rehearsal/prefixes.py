@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from streamsig.pose.body import Body
 from streamsig.training.rehearsal.movements import Movement
 from streamsig.training.rehearsal.similarity import Similarity
 
@@ -26,13 +27,13 @@ class Prefixes:
     """(labels,) bool: whether the whole of a label is the beginning of another, as a throw is of two."""
 
 
-def shared_prefixes(movements: Sequence[Movement], labels: int, rest: np.ndarray) -> Prefixes:
+def shared_prefixes(body: Body, movements: Sequence[Movement], labels: int, rest: np.ndarray) -> Prefixes:
     motions = [movement for movement in movements if movement.annotation == "take" and not movement.held]
     groups = [[take for take in motions if take.label == label][:COMPARED] for label in range(labels)]
     groups = [takes for takes in groups if takes][:MOST_LABELS]
     shared, continued = np.zeros(labels), np.zeros(labels, bool)
     for takes in groups:
-        label, similarity = takes[0].label, Similarity(takes, rest)
+        label, similarity = takes[0].label, Similarity(body, takes, rest)
         for others in (others for others in groups if others is not takes):
             leads = [_leads_to(take, other.poses[0], rest) for take in takes for other in others]
             if lead := np.quantile(leads, 0.75):

@@ -82,7 +82,9 @@ def _targets(task: Task, poses: np.ndarray, spans: tuple[Span, ...]) -> tuple[np
             nearest[inside], phases[inside] = abs(offsets[inside]), 0.5 + offsets[inside] / (2 * reach)
         elif (inside := (times >= span.start - 0.5 / rate) & (times < span.end + 0.5 / rate)).any():
             action = poses[inside]
-            phases[inside] = HELD_PHASE if is_held(action, upright, rate) else motion_phases(action, rate)
+            phases[inside] = (
+                HELD_PHASE if is_held(task.body, action, upright) else motion_phases(action, rate)
+            )
         targets[inside] = task.labels.index(span.label) if span.label in task.labels else UNSURE
     return with_aftermath(targets, phases, none, rate)
 

@@ -5,12 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from numba import njit
 
+from streamsig.pose.body import Body
 from streamsig.training.rehearsal.movements import Movement
 
 KEYS = 8
 TEMPOS = np.array([0.7, 1.0, 1.4])
 SIMILAR = 0.35
 """Motion is similar to a movement if it differs by less than this share of how far the movement goes."""
+LEAST_REACH, LEAST_SHAPE_REACH = 0.2, 2.0
+"""How far any movement counts as going, and any held shape of a hand, in body radii."""
 IDLE_SHARE = 0.7
 """A similar stretch with less idle motion in it is a performance."""
 
@@ -21,16 +24,21 @@ class Similarity:
     The distance is that of the most different joint, as a root mean square over the key poses.
     """
 
-    def __init__(self, movements: Sequence[Movement], upright: np.ndarray) -> None:
+    def __init__(self, body: Body, movements: Sequence[Movement], upright: np.ndarray) -> None:
+        self._body = body
         self._held = np.array([movement.held for movement in movements])
         rows = np.array([_key_steps(movement) for movement in movements])
-        keys = np.array([movement.poses[steps, :-1] for movement, steps in zip(movements, rows, strict=True)])
+        keys = np.array(
+            [body.places(movement.poses)[steps] for movement, steps in zip(movements, rows, strict=True)]
+        )
         self._keys = keys.astype(np.float32)
         # The joints that stray furthest come first, since they rule out most stretches.
         self._orders = np.argsort(-((keys - upright[:-1]) ** 2).sum(axis=(1, 3)))
         self._offsets = (rows[:, None] * TEMPOS[:, None]).round().astype(int)
         reach = np.maximum(_distance(keys, keys[:, :1]).clip(max=2), 0.5 * _distance(keys, upright[:-1]))
-        self._radii = SIMILAR * reach.clip(0.2)
+        self._radii = SIMILAR * reach.clip(
+            np.where(self._held & body.is_hands, LEAST_SHAPE_REACH, LEAST_REACH)
+        )
         if len(keys) > 1:  # where examples differ widely, as those of many people do, so may new ones
             nearest = np.array([np.partition(_distance(keys, mine), 1)[1] for mine in keys])
             self._radii = np.clip(1.3 * nearest, self._radii, 1.6 * self._radii)
@@ -54,8 +62,11 @@ class Similarity:
 
     def matches(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each similar stretch: the movement's index, the first step and the length."""
-        joints = np.ascontiguousarray(poses[:, :-1].transpose(1, 2, 0), np.float32)
-        lengths = _match_lengths(joints, self._keys, self._orders, self._offsets, self._radii**2 * KEYS)
+        joints = np.ascontiguousarray(self._body.places(poses).transpose(1, 2, 0), np.float32)
+        origins = np.ascontiguousarray(self._body.path(poses).T, np.float32)
+        lengths = _match_lengths(
+            joints, origins, self._keys, self._orders, self._offsets, self._radii**2 * KEYS
+        )
         movements, firsts = np.nonzero(lengths)
         return movements, firsts, lengths[movements, firsts]
 
@@ -73,9 +84,17 @@ def _distance(keys: np.ndarray, other: np.ndarray) -> np.ndarray:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _match_lengths(
-    joints: np.ndarray, keys: np.ndarray, orders: np.ndarray, offsets: np.ndarray, limits: np.ndarray
+    joints: np.ndarray,
+    origins: np.ndarray,
+    keys: np.ndarray,
+    orders: np.ndarray,
+    offsets: np.ndarray,
+    limits: np.ndarray,
 ) -> np.ndarray:
-    """(movements, steps): the length of a similar stretch that begins there, or 0. `joints` has time last."""
+    """(movements, steps): the length of a similar stretch that begins there, or 0.
+
+    `joints` is (points, dims, steps). A stretch is measured from its first of the (dims, steps) `origins`.
+    """
     _, dims, steps = joints.shape
     lengths = np.zeros((len(keys), steps), np.int32)
     worst, squares = np.empty(steps, np.float32), np.empty(steps, np.float32)
@@ -88,8 +107,10 @@ def _match_lengths(
                 for key in range(len(offset)):
                     for axis in range(dims):
                         path, place = joints[joint, axis, offset[key] :], keys[movement, key, joint, axis]
+                        origin = origins[axis]
                         for step in range(count):
-                            squares[step] += (path[step] - place) * (path[step] - place)
+                            off = path[step] - origin[step] - place
+                            squares[step] += off * off
                 near = 0
                 for step in range(count):
                     worst[step] = max(worst[step], squares[step])

@@ -1,12 +1,13 @@
 """Episodes spliced from takes, pauses and synthetic negatives. This is where `none` comes from."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from streamsig.training.rehearsal.everyday import everyday_motion, is_human
+from streamsig.training.rehearsal.fidgeting import fidgeting, relaxed
 from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.movements import Movement, standing
 from streamsig.training.rehearsal.negatives import hard_negative, limb_motion
@@ -14,7 +15,14 @@ from streamsig.training.rehearsal.performance import draw_tempo, in_another_styl
 from streamsig.training.rehearsal.prefixes import Prefixes
 from streamsig.training.rehearsal.script import Script
 from streamsig.training.rehearsal.similarity import Similarity
-from streamsig.training.rehearsal.variation import leg_joints, mirrored, retimed, retraced
+from streamsig.training.rehearsal.variation import (
+    leg_joints,
+    mirrored,
+    played,
+    retimed,
+    retraced,
+    wandering_pace,
+)
 from streamsig.training.targets import FOLDS, Episode
 from streamsig.training.task import Task
 from streamsig.training.workers import chunked
@@ -44,7 +52,7 @@ def spliced_episodes(
     body, legs = task.body, leg_joints(task.body)
     movements = [image for movement in movements for image in _images(task, movement, mirror)]
     takes = [movement for movement in movements if movement.annotation == "take"]
-    similarity = Similarity(movements[: max(MOST_COMPARED, 2 * len(task.labels))], standing(body))
+    similarity = Similarity(body, movements[: max(MOST_COMPARED, 2 * len(task.labels))], standing(body))
     director = _Director(task, Limbs(body), takes, resting, prefixes, similarity, rng)
     groups: dict[tuple[int, bool], list[Movement]] = defaultdict(list)
     for take in _cast(task, takes, rng):
@@ -77,6 +85,8 @@ def resting_poses(
     ends = [m.poses[end] for m in movements if m.annotation == "take" and not m.held for end in (0, -1)]
     ends.sort(key=lambda pose: np.linalg.norm((pose - upright)[:-1]))
     poses = [upright, *ends[: len(ends) // 3 + 1]]  # the others may be cut in mid-motion
+    if task.body.is_hands:
+        poses = [*poses[1:], *(relaxed(task.body, m.poses[0], rng) for m in movements[:MOST_COMPARED])]
     for episode in recorded[:MOST_COMPARED]:
         if len(idle := np.flatnonzero(episode.targets == len(task.labels))):
             poses += list(episode.poses[rng.choice(idle, 3)])
@@ -113,7 +123,7 @@ class _Director:
         rng, body, pose = self.rng, self.task.body, self._rest()
         script = Script(self.task.labels, self.limbs, rng)
         script.pause(rng.uniform(0.5, 2), pose)
-        everyday = everyday_motion(self.limbs, pose, EVERYDAY_MOTIONS, rng) if is_human(body) else ()
+        everyday = self._everyday(pose, movements)
         for motion in everyday:
             script.negative(retimed(motion, rng, 0.3, body.rate))
             if rng.random() < 0.5:
@@ -127,6 +137,22 @@ class _Director:
             script.pause(rng.uniform(0, 1))
         return script
 
+    def _everyday(self, rest: np.ndarray, movements: list[Movement]) -> Sequence[np.ndarray]:
+        rng, body = self.rng, self.task.body
+        if not body.is_hands:
+            return [*everyday_motion(self.limbs, rest, EVERYDAY_MOTIONS, rng)] if is_human(body) else []
+        poses = rest, rng.choice(movements[rng.integers(len(movements))].poses)
+        return [
+            fidgeting(body, poses[2 * index // EVERYDAY_MOTIONS], rng) for index in range(EVERYDAY_MOTIONS)
+        ]
+
+    def _return(self, script: Script, performance: Movement) -> None:
+        """A hand comes back from a stroke, soon and seldom faster."""
+        rng, steps = self.rng, len(performance.poses)
+        places = wandering_pace(steps, rng, 0.2, self.task.body.rate, rng.uniform(0.4, 1.2))
+        back = played(retraced(performance.poses), places)
+        script.return_stroke(back[rng.integers(len(back) // 3 + 1) :])
+
     def _rest(self) -> np.ndarray:
         return self.resting[self.rng.integers(len(self.resting))]
 
@@ -137,17 +163,22 @@ class _Director:
         start = rest if take.held or rng.random() < 0.5 else performance.poses[0]
         script.pause(rng.uniform(0.1, 0.6) if rng.random() < 0.5 else rng.uniform(0.6, 2), start)
         script.perform(performance)
+        returns = take.arrives and self.task.body.is_hands
         repetitions = round(1.3 * tempo) if tempo > 1.5 else int(rng.random() < REPEATED_SHARE)
         for _ in range(
             0 if self.prefixes.continued[take.label] else repetitions
         ):  # twice may be that other label
+            if returns:
+                self._return(script, performance)
             performance = performed(take, tempo, self.limbs, rng)
             if take.held or rng.random() > UNBROKEN_SHARE:
                 script.pause(rng.uniform(0.15, 0.5) / tempo, start)
             script.perform(performance, tempo)
         if not take.held and rng.random() < 0.5:
-            script.pause(rng.uniform(0.1, 2))
-        if take.arrives and rng.random() < 0.5:
+            script.pause(rng.uniform(0.1, 0.5 if returns else 2))
+        if returns:
+            self._return(script, performance)
+        elif take.arrives and rng.random() < 0.5:
             script.negative(retraced(performance.poses))
         script.pause(rng.uniform(0.1, 0.6), rest)
 

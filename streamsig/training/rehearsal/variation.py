@@ -1,6 +1,7 @@
 """The ways in which the same action differs between people, cameras and days."""
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from streamsig.pose.body import Body
 from streamsig.pose.conditioner import Conditioner
@@ -8,6 +9,8 @@ from streamsig.pose.stretching import resample
 from streamsig.training.anatomy import turned
 
 LEGS = ("hip", "knee", "ankle", "foot", "heel", "toe")
+HAND_TURN, HAND_DRIFT, HAND_ZOOM, LOST_SHARE = 0.15, 0.3, 0.06, 0.01
+"""How a hand wanders in the air, in radians, radii and log size; and how often a step loses it."""
 
 
 def wander(rng: np.random.Generator, steps: int, period: float, *shape: int) -> np.ndarray:
@@ -87,7 +90,10 @@ def observed(
         poses = orders[rng.integers(2)]
     build = 0.04 * wander(rng, steps, 6 * body.rate, body.points, dims)
     sway = 0.03 * rng.random() * wander(rng, steps, body.rate / 3, body.points, dims)
-    points = poses[:, :-1] + build + sway + np.cumsum(poses[:, -1:], axis=0) / body.rate
+    points = poses[:, :-1] + build + sway
+    if body.is_hands:
+        points = _in_the_air(points, body.rate, rng)
+    points += np.cumsum(poses[:, -1:], axis=0) * (body.travel_unit / body.rate)
     points *= np.exp(0.06 * rng.normal(size=dims))
     points = turned(points, 0.04 * rng.normal(), (0, 1))
     if dims == 3:
@@ -95,5 +101,16 @@ def observed(
     points += 0.04 * rng.random() ** 2 * rng.normal(size=points.shape)  # the sensor's jitter
     if hide is not None:
         points[:, hide] = np.nan
+    if body.is_hands:  # lost frames
+        points[1:-1][np.convolve(rng.random(steps) < LOST_SHARE, [1, 1, 1], "same")[1:-1] > 0] = np.nan
     result = Conditioner(body).push(np.arange(steps) / body.rate, points)[1]
     return result if len(result) == steps else poses.astype(np.float32)
+
+
+def _in_the_air(points: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarray:
+    """(steps, points, dims) of hands, which no one holds at the same angle, place and distance for long."""
+    steps, dims = len(points), points.shape[2]
+    turns = HAND_TURN * wander(rng, steps, 4 * rate, 3) * (dims == 3, dims == 3, 1)
+    points = points @ Rotation.from_rotvec(turns).as_matrix()[:, :dims, :dims]
+    points *= np.exp(HAND_ZOOM * wander(rng, steps, 2 * rate, 1, 1))
+    return points + HAND_DRIFT * rng.random() * wander(rng, steps, rate, 1, dims)

@@ -61,7 +61,7 @@ def test_everyday_motion_moves_every_limb_on_the_person_s_own_bones(task, seed):
 def test_a_take_at_another_pace_is_similar_to_it_and_its_mirror_image_is_not(task):
     rng = np.random.default_rng(0)
     movements = movements_of(task, rng)
-    similarity, rest = Similarity(movements, standing(task.body)), [standing(task.body)] * 15
+    similarity, rest = Similarity(task.body, movements, standing(task.body)), [standing(task.body)] * 15
     punch = next(movement.poses for movement in movements if task.labels[movement.label] == "punch")
     for poses, similar in [(retimed(punch, rng, 0.15, 15), True), (mirrored(task.body, punch), False)]:
         padded = np.concatenate([rest, poses, rest])

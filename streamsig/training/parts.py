@@ -1,0 +1,116 @@
+"""Dividing the examples among the parts that act in them: the body, one hand, or both hands."""
+
+import logging
+import warnings
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from streamsig.errors import StreamsigError
+from streamsig.pose.acting import acting_hand, acting_hands, acting_part, both_hands, one_hand
+from streamsig.pose.conditioner import SETTLED_SPEED
+from streamsig.pose.frame import NONE
+from streamsig.pose.parts import HAND_TRAVEL, Part, hands_in_view
+from streamsig.pose.recording import Recording
+from streamsig.training.config import Config
+
+log = logging.getLogger("streamsig")
+JUDGED_CLIPS = 7
+PARTS: tuple[Part, ...] = ("body", "hand", "hands")
+
+
+def by_part(recordings: Sequence[Recording], config: Config) -> dict[Part, list[Recording]]:
+    """The examples of each part that has labels. What the other parts' labels show of it is `none`."""
+    if config.body.people > 1 or config.body.joints != "auto" or not any(r.layout.hands for r in recordings):
+        return {"body": list(recordings)}
+    parts = _parts_of_labels(recordings, config)
+    return {
+        part: [
+            example
+            for recording in recordings
+            for example in _examples(_only(recording, {*parts} - _of(parts, part)), part)
+            if not np.isnan(example.points).all()
+        ]
+        for part in PARTS
+        if part in parts.values()
+    } or {"body": list(recordings)}
+
+
+def _of(parts: dict[str, Part], part: Part) -> set[str]:
+    return {label for label, its in parts.items() if its == part}
+
+
+def _parts_of_labels(recordings: Sequence[Recording], config: Config) -> dict[str, Part]:
+    """That which the label's settings name, or else that which acts in most of its examples."""
+    clips = defaultdict(list)
+    for clip in (clip for recording in recordings for clip in recording.clips()):
+        if clip.label not in (None, NONE) and not np.isnan(clip.points).all():
+            clips[str(clip.label)].append(clip)
+    parts = {}
+    for label, mine in clips.items():
+        votes = Counter(map(acting_part, mine[:: -(-len(mine) // JUDGED_CLIPS)]))
+        parts[label] = part = config.label(label).part or max(PARTS, key=votes.__getitem__)
+        if not any(_shows(clip, part) for clip in mine):
+            raise StreamsigError(
+                f'The settings of {label!r} say `part = "{part}"`, which none of its examples shows. '
+                "Record it with --track body+hands, or remove the setting."
+            )
+    return parts
+
+
+def _shows(recording: Recording, part: Part) -> bool:
+    if part == "body":
+        return not recording.layout.is_only_hands
+    if len(recording.layout.hands) < (2 if part == "hands" else 1):
+        return False
+    return not np.isnan((both_hands if part == "hands" else acting_hand)(recording).points).all()
+
+
+def _only(recording: Recording, other_labels: set[str]) -> Recording:
+    if recording.spans is not None:
+        return replace(recording, spans=tuple(s for s in recording.spans if s.label not in other_labels))
+    return replace(recording, label=NONE) if recording.label in other_labels else recording
+
+
+def _examples(recording: Recording, part: Part) -> Iterator[Recording]:
+    """The part alone. A stream gives one for each hand, with the spans in which that hand acts."""
+    is_take = recording.spans is None and recording.label != NONE
+    if not _shows(recording, part):
+        if is_take:
+            log.warning("Left out %r: it does not show the %s, as its label does.", recording.name, part)
+    elif part == "body":
+        yield recording
+    elif is_take:
+        yield _without_coming_and_going((both_hands if part == "hands" else acting_hand)(recording))
+    elif part == "hands":
+        yield both_hands(recording)
+    else:
+        owners = [acting_hands(c.select(people=c.movers()[:1]))[-1:] for c in recording.clips()]
+        for side in recording.layout.hands:
+            hand = one_hand(recording, side)
+            if recording.spans is not None:
+                mine = (s for s, owner in zip(recording.spans, owners, strict=True) if owner == (side,))
+                hand = replace(hand, spans=tuple(mine))
+            yield hand
+
+
+def _without_coming_and_going(take: Recording) -> Recording:
+    """From when hands that enter the picture have slowed down, until they drop out of it."""
+    take = take.select(people=take.movers()[:1])
+    seen = hands_in_view(take.points[:, 0])
+    points, times = take.points[seen, 0], take.times[seen]
+    if len(times) < 3:
+        return take
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
+        radius = np.median(np.sqrt(np.nanvar(points[:, :21], axis=1).sum(axis=1)))
+        centres = uniform_filter1d(np.nanmean(points, axis=1), 3, axis=0, mode="nearest")
+    velocity = np.gradient(centres, times, axis=0) / (radius * HAND_TRAVEL)
+    first = 0 if seen[0] else np.argmax(np.linalg.norm(velocity, axis=1) < SETTLED_SPEED)
+    last = -1 if seen[-1] else -1 - np.argmax(velocity[::-1, 1] > -SETTLED_SPEED / 2)
+    settled = take.between(times[first], times[last])
+    if settled.duration < (times[-1] - times[0]) / 3:
+        log.warning("In %r the hand hardly does more than come and go. Keep it in the picture.", take.name)
+    return settled if len(settled.times) > 2 else take

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from benchmarks.tables import Row, dataset
+from streamsig.evaluation.folds import Fold, Recordings, hold_out, number_of
 from streamsig.evaluation.protocols import get_protocol
 from streamsig.evaluation.scoring import Evaluation, cross_validate
 from streamsig.training.config import Config, load_config
@@ -56,6 +57,25 @@ def msr_action3d() -> Iterator[Row]:
         yield Row(f"MSR Action3D, 20 classes, {name}", 94.96, accuracy(whole))
 
 
+def as_the_authors(protocol: str, config: Config) -> float:
+    """The accuracy on MSR Action3D under the split in the authors' code: subjects 1 to 5 train."""
+    data = dataset("msr_action3d")
+    usual = get_protocol(data, protocol)
+
+    def split(recordings: Recordings) -> list[Fold]:
+        folds = usual.split(recordings)
+        return [hold_out(f.name, [*f.train, *f.test], lambda r: number_of(r) > 5) for f in folds]
+
+    return accuracy(cross_validate(data, replace(usual, split=split), config))
+
+
+def msr_authors_split() -> Iterator[Row]:
+    for name in CONFIGS:
+        for protocol, paper in (("subsets", 94.85), ("cross-subject", 94.96)):
+            ours = as_the_authors(protocol, configured(name, **QUICK))
+            yield Row(f"MSR Action3D, subjects 1 to 5 train, {protocol}, {name}", paper, ours)
+
+
 def utkinect() -> Iterator[Row]:
     for name in CONFIGS:
         result = evaluate("utkinect", "leave-one-out", configured(name, **QUICK))
@@ -77,15 +97,17 @@ def nucla_subjects() -> Iterator[Row]:
 
 
 def representations() -> Iterator[Row]:
-    """Table 1: the mean of MSR Action3D's three subsets."""
+    """Table 1: the mean of MSR Action3D's three subsets, with m = d as in the paper."""
     for name, (paper, keys) in REPRESENTATIONS.items():
-        yield Row(name, paper, accuracy(evaluate("msr_action3d", "subsets", configured(**keys))))
+        config = configured(order=10, blocks=10, **keys)
+        yield Row(f"{name}, subjects 1 to 5 train", paper, as_the_authors("subsets", config))
+        yield Row(f"{name}, odd subjects train", None, accuracy(evaluate("msr_action3d", "subsets", config)))
 
 
 def dimensions() -> Iterator[Row]:
     """Figure 6, whose values the text does not give: MSR Action3D's 20 classes."""
     for order in DIMENSIONS:
-        result = evaluate("msr_action3d", "cross-subject", configured(order=order, **QUICK))
+        result = evaluate("msr_action3d", "cross-subject", configured(order=order, blocks=order, **QUICK))
         yield Row(f"Subspace dimension {order}", None, accuracy(result))
 
 
@@ -104,6 +126,7 @@ def precog() -> Iterator[Row]:
 
 TABLES: dict[str, Callable[[], Iterable[Row]]] = {
     "msr": msr_action3d,
+    "msr-authors": msr_authors_split,
     "utkinect": utkinect,
     "nucla-views": nucla_views,
     "nucla-subjects": nucla_subjects,

@@ -13,32 +13,32 @@ def rigid_bodies(points: np.ndarray, bones: np.ndarray) -> np.ndarray:
     return np.concatenate([first, second, first - second], axis=-1)
 
 
-def screw_motions(points: np.ndarray, bones: np.ndarray) -> np.ndarray:
+def screw_motions(points: np.ndarray, bones: np.ndarray, bone_axis: int = 0) -> np.ndarray:
     """(..., bones * (bones - 1), 6): for each ordered pair of bones, the twist that takes one to the other.
 
     A twist is the logarithm of a rigid motion: a rotation vector, then a translation part. The motion is
-    the shortest turn between the bones' directions and the shift between their first joints, seen from the
-    first bone. 2D points lie in the plane z = 0.
+    the shortest turn between the bones' directions and the shift between their first joints, in the first
+    bone's frame: the shortest turn that lays it along `bone_axis`. That is x in the Lie group
+    representation of Vemulapalli, Arrate and Chellappa (2014). 2D points lie in the plane z = 0.
     """
     points = np.concatenate([points, np.zeros((*points.shape[:-1], 3 - points.shape[-1]))], axis=-1)
     starts = points[..., bones[:, 0], :]
     directions = points[..., bones[:, 1], :] - starts
     source, target = np.nonzero(~np.eye(len(bones), dtype=bool))
-    # A bone's own frame is the shortest turn that lays it along z.
-    ahead = np.array([0.0, 0.0, 1.0])
-    axis, angle = (part[..., source, :] for part in _shortest_turn(directions, ahead))
+    ahead, aside = np.eye(3)[[bone_axis, 0 if bone_axis else 2]]
+    axis, angle = (part[..., source, :] for part in _shortest_turn(directions, ahead, aside))
     shift = _rotate(starts[..., target, :] - starts[..., source, :], axis, angle)
-    axis, angle = _shortest_turn(ahead, _rotate(directions[..., target, :], axis, angle))
+    axis, angle = _shortest_turn(ahead, _rotate(directions[..., target, :], axis, angle), aside)
     half, across = angle / 2, np.cross(axis, shift)
     bend = 1 - np.cos(half) / np.sinc(half / np.pi)
     return np.concatenate([angle * axis, shift - half * across + bend * np.cross(axis, across)], axis=-1)
 
 
-def _shortest_turn(source: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Its unit axis, (..., 3), and angle, (..., 1). One direction is z, so x serves if they are parallel."""
+def _shortest_turn(source: np.ndarray, target: np.ndarray, aside: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Its unit axis, (..., 3), and angle, (..., 1). Between parallel directions the axis is `aside`."""
     normal = np.cross(source, target)
     sine = np.linalg.norm(normal, axis=-1, keepdims=True)
-    axis = np.where(sine > 1e-12, normal / np.maximum(sine, 1e-12), [1.0, 0.0, 0.0])
+    axis = np.where(sine > 1e-12, normal / np.maximum(sine, 1e-12), aside)
     return axis, np.arctan2(sine, (source * target).sum(axis=-1, keepdims=True))
 
 

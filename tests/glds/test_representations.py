@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from scipy.linalg import expm
 
 from streamsig.glds.representations import rigid_bodies, screw_motions
@@ -19,12 +20,13 @@ def test_sizes_are_the_papers():
     assert screw_motions(POINTS, CHAIN).shape == (5, 19 * 18, 6)
 
 
-def test_a_twist_takes_one_bone_to_the_other():
+@pytest.mark.parametrize("axis", [0, 2])
+def test_a_twist_takes_one_bone_to_the_other(axis):
     first, last = POINTS[0, :2]
-    points = np.array([[0, 0, 0], [0, 0, 2.0], first, last])
-    moved = motion(screw_motions(points, np.array([[0, 1], [2, 3]]))[0])
+    points = np.array([[0, 0, 0], 2 * np.eye(3)[axis], first, last])
+    moved = motion(screw_motions(points, np.array([[0, 1], [2, 3]]), axis)[0])
     np.testing.assert_allclose(moved[:3, 3], first, atol=1e-9)
-    np.testing.assert_allclose(moved[:3, 2], (last - first) / np.linalg.norm(last - first), atol=1e-9)
+    np.testing.assert_allclose(moved[:3, axis], (last - first) / np.linalg.norm(last - first), atol=1e-9)
 
 
 def test_twists_hold_the_angles_between_bones_wherever_the_body_is():

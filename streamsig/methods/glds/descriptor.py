@@ -34,6 +34,8 @@ class Descriptor(msgspec.Struct, frozen=True):
     views: int = 1
     delay: int = 0
     """If not 0, each frame has the frame this many steps earlier below it, as in a Hankel matrix."""
+    bone_axis: Literal[0, 2] = 2
+    """For 3SM, the axis along which a bone lies in its own frame. Models up to format 3 used z."""
 
     def shape(self, body: Body) -> tuple[int, ...]:
         """Of one frame."""
@@ -56,4 +58,6 @@ class Descriptor(msgspec.Struct, frozen=True):
             points = points - points[..., body.joints.index("pelvis"), None, :]
         if self.representation.endswith("JP"):
             return points
-        return (screw_motions if self.representation == "3SM" else rigid_bodies)(points, body.bones)
+        if self.representation == "3SM":
+            return screw_motions(points, body.bones, self.bone_axis)
+        return rigid_bodies(points, body.bones)

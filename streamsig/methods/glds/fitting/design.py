@@ -28,6 +28,7 @@ def clip_systems(settings: Settings, body: Body) -> tuple[ClipSystem, ...]:
                 from_rest=system.origin == "rest",
                 views=views,
                 delay=settings.delay,
+                bone_axis=0,
             ),
             settings.stability,
             system.span,
@@ -42,7 +43,8 @@ def stream_descriptors(settings: Settings) -> list[Descriptor]:
     representation: Representation = "3RB" if settings.representation == "4RB" else settings.representation
     ranks = settings.ranks[:2] if len(settings.ranks) > 1 else ()
     dynamics = Dynamics(stream.order, stream.blocks, ranks, centred=stream.origin == "mean")
-    return [Descriptor(representation, steps, dynamics, stream.origin == "rest") for steps in stream.windows]
+    from_rest = stream.origin == "rest"
+    return [Descriptor(representation, steps, dynamics, from_rest, bone_axis=0) for steps in stream.windows]
 
 
 def check_memory(descriptors: Sequence[Descriptor], body: Body, examples: int, table: str) -> None:

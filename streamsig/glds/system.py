@@ -36,8 +36,8 @@ class System:
     @property
     def state_noise(self) -> np.ndarray:
         """Q, (order, order): the covariance of v."""
-        surprises = self.states[1:] - self.states[:-1] @ self.transition.T
-        return surprises.T @ surprises / len(surprises)
+        residuals = self.states[1:] - self.states[:-1] @ self.transition.T
+        return residuals.T @ residuals / len(residuals)
 
     @property
     def observation_noise(self) -> np.ndarray:

@@ -39,6 +39,8 @@ class Dictionary(msgspec.Struct, frozen=True, eq=False):
     def separation(self, classes: int) -> np.ndarray:
         """(classes,): how much more a class's atoms are like each other than like the rest, from 0 to 1."""
         own = self.owners == np.arange(classes)[:, None]
-        likeness = own @ self.gram / np.maximum(own.sum(axis=1, keepdims=True), 1)
-        inside, outside = ((likeness * of).sum(axis=1) / np.maximum(of.sum(axis=1), 1) for of in (own, ~own))
+        similarity = own @ self.gram / np.maximum(own.sum(axis=1, keepdims=True), 1)
+        inside, outside = (
+            (similarity * of).sum(axis=1) / np.maximum(of.sum(axis=1), 1) for of in (own, ~own)
+        )
         return np.maximum(inside - outside, 0)

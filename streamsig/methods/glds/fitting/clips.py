@@ -13,13 +13,14 @@ from streamsig.methods.glds.fitting.dictionary import draw_examples, fit_diction
 from streamsig.methods.glds.views import takes_of
 from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
+from streamsig.progress import Progress, silent
 from streamsig.training.task import ClipFit, Task
 from streamsig.training.workers import chunked, map_chunks
 
 CHUNK = 64
 EXAMPLES_PER_ATOM = 5
-ENOUGH_JUDGED = 200
-"""Folds are held out until this many takes have been judged."""
+HELD_OUT_TAKES = 200
+"""Folds are held out until this many takes have been scored."""
 SHARPNESS = np.geomspace(1, 200, 40)
 USUAL_SHARPNESS = 10.0
 
@@ -55,11 +56,16 @@ def fit_clips(task: Task) -> ClipFit:
 
 
 def all_bases(
-    systems: Sequence[ClipSystem], body: Body, takes: Sequence[Sequence[Recording]]
+    systems: Sequence[ClipSystem],
+    body: Body,
+    takes: Sequence[Sequence[Recording]],
+    progress: Progress = silent,
 ) -> list[np.ndarray]:
     """As `take_bases`, on all workers, and refused if they would not fit in memory."""
     check_memory([system.descriptor for system in systems], body, len(takes), "glds")
-    chunks = map_chunks(partial(take_bases, systems, body), chunked(takes, CHUNK), "Fitting systems")
+    chunks = map_chunks(
+        partial(take_bases, systems, body), chunked(takes, CHUNK), "Fitting systems", progress
+    )
     return [np.concatenate(parts) for parts in zip(*chunks, strict=True)]
 
 
@@ -69,7 +75,7 @@ def _examples(task: Task, systems: Sequence[ClipSystem], takes: list[list[int]],
     clips = [[task.clips[index] for index in take] for take in takes]
     clips += [[clip.mirrored() for clip in clips[row]] for row in twinned]
     return _Examples(
-        all_bases(systems, task.body, clips),
+        all_bases(systems, task.body, clips, task.progress(0, 0.8)),
         np.concatenate([task.targets[firsts], task.twins[task.targets[firsts[twinned]]]]),
         np.concatenate([task.folds[firsts], task.folds[firsts[twinned]]]),
         np.arange(len(clips)) < len(takes),
@@ -92,12 +98,12 @@ def _held_out(
     rows, residuals = np.empty(0, int), np.empty((0, len(task.labels)))
     for fold in np.unique(examples.folds):
         inside = examples.folds == fold
-        taught = np.isin(examples.targets, examples.targets[examples.real & ~inside])
-        judged = np.flatnonzero(inside & examples.real & taught)
-        if len(judged) and len(rows) < ENOUGH_JUDGED:
+        known = np.isin(examples.targets, examples.targets[examples.real & ~inside])
+        scored = np.flatnonzero(inside & examples.real & known)
+        if len(scored) and len(rows) < HELD_OUT_TAKES:
             readout = _readout(task, systems, examples, used & ~inside, USUAL_SHARPNESS)
-            found = readout.residuals([bases[judged] for bases in examples.bases])
-            rows, residuals = np.concatenate([rows, judged]), np.concatenate([residuals, found])
+            found = readout.residuals([bases[scored] for bases in examples.bases])
+            rows, residuals = np.concatenate([rows, scored]), np.concatenate([residuals, found])
     return rows, residuals
 
 

@@ -1,8 +1,10 @@
+import dataclasses
+
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from streamsig.capture.performer import perform, take
+from streamsig.capture.performer import Cue, perform, take
 from streamsig.errors import StreamsigError
 from streamsig.evaluation.outcomes import replay
 from streamsig.pose.conditioner import condition_stream
@@ -13,12 +15,12 @@ from streamsig.training.train import train
 
 LABELS = ("wave", "clap", "punch", "hands_up")
 TAKES = [take(label, seed) for label in LABELS for seed in range(3)]
-SCRIPT = [2.0, "wave", 3.0, "punch", 3.0, "clap", 3.0]
+SCRIPT = [2.0, "wave", 3.0, "punch", 3.0, "clap", 3.0, Cue("hands_up", seconds=3), 3.0]
 
 
-def trained(**keys):
+def trained(takes=TAKES, **keys):
     stream = {"training_steps": 6000, "atoms": 40} | keys.pop("stream", {})
-    return train(TAKES, load_config("glds").changed(glds={**keys, "stream": stream}))
+    return train(takes, load_config("glds").changed(glds={**keys, "stream": stream}))
 
 
 def detected(model, script):
@@ -32,8 +34,19 @@ def model(tmp_path_factory):
     return load(path)
 
 
-def test_each_motion_of_a_stream_is_one_event(model):
-    assert detected(model, SCRIPT) == ["wave", "punch", "clap"]
+def test_each_action_of_a_stream_is_one_event(model):
+    assert detected(model, SCRIPT) == ["wave", "punch", "clap", "hands_up"]
+
+
+def test_a_pose_taught_without_its_transition_is_one_event_for_as_long_as_it_is_held():
+    def held(seed, seconds):
+        pose = perform([1.0, Cue("hands_up", seconds=seconds + 1.5), 1.0], seed).between(2.2, 2.2 + seconds)
+        return dataclasses.replace(pose, label="hands_up", spans=None)
+
+    model = trained(TAKES[:9] + [held(seed, 2.5) for seed in range(3)], extra=[])
+    for seed in range(10, 14):
+        [(found, _)] = replay(model, held(seed, 6), Overlap(0.25)).verdicts
+        assert found.label == "hands_up" and found.end - found.start > 5
 
 
 def test_jitter_raises_no_event(model):

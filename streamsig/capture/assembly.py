@@ -4,29 +4,20 @@ import json
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
-from typing import NamedTuple
+from itertools import chain, compress, groupby
 
 import numpy as np
 
 from streamsig.capture.label_people import names_people, with_people_found
 from streamsig.capture.parsing.raw import RawRecording, Rows
 from streamsig.errors import StreamsigError
-from streamsig.pose.clock import MAX_PAUSE
 from streamsig.pose.frame import MAX_COORDINATE, MAX_PEOPLE, NONE, Frame
-from streamsig.pose.layouts import Layout
+from streamsig.pose.observer import is_one_person
 from streamsig.pose.recording import Recording, Span
 from streamsig.pose.trust import trusted
 from streamsig.recognition.diagnosis import ADVICE
 
 log = logging.getLogger("streamsig")
-
-
-class _Body(NamedTuple):
-    points: np.ndarray
-    confidence: np.ndarray | None
-    id: int | str | None
-    label: str | None
 
 
 def to_frames(raw: RawRecording, stream: str) -> Iterator[Frame]:
@@ -100,25 +91,22 @@ def _label_throughout(recording: Recording, spans: tuple[Span, ...]) -> bool:
 
 
 def _of_one_person(blocks: list[Rows], name: str) -> Recording | None:
-    """What `Recording.from_frames` gives, ten times as fast, where there is no tracking to do."""
-    people = {
-        None if rows.ids is None else rows.ids[row]
-        for rows in blocks
-        for row in np.flatnonzero(~np.isnan(rows.points).all(axis=(1, 2))).tolist()
-    }
-    times = np.concatenate([rows.times for rows in blocks])
-    steps = np.diff(times, prepend=times[0] - 1)
-    uniform = len({rows.confidence is None for rows in blocks}) == 1
-    if len(people) > 1 or None in people or not (uniform and ((steps > 0) & (steps <= MAX_PAUSE)).all()):
-        return None
-    layout = blocks[0].layout
-    parts = [rows.confidence.astype(np.float32) for rows in blocks if rows.confidence is not None]
+    """What `Recording.from_frames` gives, many times as fast, if the rows are one person's frames."""
+    layout, times = blocks[0].layout, np.concatenate([rows.times for rows in blocks])
     points = np.concatenate([trusted(r.points, r.confidence, layout).astype(np.float32) for r in blocks])
     present = ~np.isnan(points[..., 0]).all(axis=1)
-    if not present.any():
-        raise StreamsigError(f"{name}: nobody is in view in any frame.")
-    confidence = np.where(present[:, None], np.concatenate(parts), np.nan)[:, None] if parts else None
-    spans = None
+    ids = set(
+        compress(
+            chain.from_iterable(rows.ids or [None] * len(rows.times) for rows in blocks), present.tolist()
+        )
+    )
+    sure = [rows.confidence for rows in blocks if rows.confidence is not None]
+    if len(sure) not in (0, len(blocks)) or not ids or not is_one_person(layout, times, points, ids):
+        return None
+    confidence = spans = None
+    if sure:
+        confidence = np.concatenate(sure, dtype=np.float32)[:, None]
+        confidence[~present] = np.nan
     if blocks[0].labels is not None:
         labels = np.array([label for rows in blocks for label in rows.labels or ()], object)[present]
         starts = np.flatnonzero(np.r_[True, labels[1:] != labels[:-1], True])
@@ -130,53 +118,61 @@ def _of_one_person(blocks: list[Rows], name: str) -> Recording | None:
 
 def _grouped(blocks: Iterable[Rows], stream: str) -> Iterator[Frame]:
     """Rows with one time make a frame, until a person comes up a second time."""
-    entries = ((time, rows, body) for rows in blocks for time, body in _bodies(rows))
-    for time, group in groupby(entries, key=lambda entry: entry[0]):
-        bodies: list[_Body] = []
-        for _, rows, body in group:
-            if body is not None:
-                if len(bodies) == MAX_PEOPLE or any(_is_repeat(body, other, rows) for other in bodies):
-                    yield _frame(time, rows.layout, rows.points.shape[2], bodies, stream)
-                    bodies = []
-                bodies.append(body)
-        yield _frame(time, rows.layout, rows.points.shape[2], bodies, stream)
+    entries = ((single, rows.ids is not None) for rows in blocks for single in _row_by_row(rows, stream))
+    for _, group in groupby(entries, key=lambda entry: entry[0].time):
+        people: list[Frame] = []
+        for single, has_ids in group:
+            if len(single.points):
+                if people and (
+                    len(people) == MAX_PEOPLE or any(_is_repeat(single, it, has_ids) for it in people)
+                ):
+                    yield _joined(people)
+                    people = []
+                people.append(single)
+        yield _joined(people or [single])
 
 
-def _bodies(rows: Rows) -> Iterator[tuple[float, _Body | None]]:
-    empty = np.isnan(rows.points).all(axis=(1, 2)).tolist()
-    for row, time in enumerate(rows.times.tolist()):
-        label = None if rows.labels is None else rows.labels[row]
-        if empty[row] and label in (None, NONE):
-            yield time, None
+def _row_by_row(rows: Rows, stream: str) -> Iterator[Frame]:
+    """A frame for each row. One without a pose or a label has nobody in it."""
+    layout, points, confidence, nothing = rows.layout, rows.points, rows.confidence, [None] * len(rows.times)
+    cells = zip(
+        rows.times.tolist(),
+        np.isnan(points).all(axis=(1, 2)).tolist(),
+        rows.ids or nothing,
+        rows.labels or nothing,
+        strict=True,
+    )
+    for row, (time, is_empty, person, label) in enumerate(cells):
+        if is_empty and label in (None, NONE):
+            yield Frame(time, layout, points[:0], stream=stream)
         else:
-            confidence = None if rows.confidence is None else rows.confidence[row]
-            yield (
-                time,
-                _Body(rows.points[row], confidence, None if rows.ids is None else rows.ids[row], label),
-            )
+            sure = None if confidence is None else confidence[row : row + 1]
+            ids, labels = None if person is None else (person,), None if label is None else (label,)
+            yield Frame(time, layout, points[row : row + 1], sure, ids, labels, stream)
 
 
-def _is_repeat(a: _Body, b: _Body, rows: Rows) -> bool:
-    if rows.ids is not None:
-        return a.id is not None and a.id == b.id
+def _is_repeat(a: Frame, b: Frame, has_ids: bool) -> bool:
+    if has_ids:
+        return a.ids is not None and a.ids == b.ids
     # In a file without ids, two bodies in one place are one person with a repeated time.
-    shared = (np.abs(a.points) < MAX_COORDINATE).all(axis=1) & (np.abs(b.points) < MAX_COORDINATE).all(axis=1)
+    shared = (np.abs(a.points) < MAX_COORDINATE).all(axis=2) & (np.abs(b.points) < MAX_COORDINATE).all(axis=2)
     first, second = a.points[shared], b.points[shared]
     return bool(shared.any() and np.abs(first - second).mean() <= 0.25 * first.std(axis=0).mean())
 
 
-def _frame(time: float, layout: Layout, dims: int, bodies: list[_Body], stream: str) -> Frame:
-    if not bodies:
-        return Frame(time, layout, np.empty((0, len(layout), dims)), stream=stream)
-    points, confidence, ids, labels = zip(*bodies, strict=True)
-    return Frame(
-        time,
-        layout,
-        np.array(points),
-        None if confidence[0] is None else np.array(confidence),
-        None if None in ids else ids,
-        None if labels[0] is None else labels,
-        stream,
+def _joined(frames: list[Frame]) -> Frame:
+    """One frame from those of one person each. It has ids, labels and confidence if all of them do."""
+    if len(frames) == 1:
+        return frames[0]
+    sure = [frame.confidence for frame in frames if frame.confidence is not None]
+    ids = tuple(person for frame in frames for person in frame.ids or ())
+    labels = tuple(label for frame in frames for label in frame.labels or ())
+    return replace(
+        frames[0],
+        points=np.concatenate([frame.points for frame in frames]),
+        confidence=np.concatenate(sure) if len(sure) == len(frames) else None,
+        ids=ids if len(ids) == len(frames) else None,
+        labels=labels if len(labels) == len(frames) else None,
     )
 
 

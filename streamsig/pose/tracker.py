@@ -87,6 +87,24 @@ class Tracker:
 
 
 @njit(cache=True)
+def keeps_one_number(times: np.ndarray, poses: np.ndarray, reach: float) -> bool:
+    """Whether a `Tracker` that is given these (frames, joints, dims) without ids needs no second number."""
+    last, velocity, then = np.zeros(poses.shape[1:]), np.zeros(poses.shape[2]), -np.inf
+    for frame, time in enumerate(times):
+        pose = poses[frame].astype(np.float64)
+        if _radius(pose) < 0:
+            continue
+        if time - then > MEMORY:
+            last, velocity[:] = pose, 0
+        elif _cost(last, velocity, pose, time - then, reach) < np.inf:
+            _follow(last, velocity, pose, max(time - then, 1e-3))
+        else:
+            return False
+        then = time
+    return True
+
+
+@njit(cache=True)
 def _radius(points: np.ndarray) -> float:
     """The root mean square distance of the seen joints from their centre; -1 if none is seen."""
     variance = 0.0

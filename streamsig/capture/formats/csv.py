@@ -49,7 +49,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     columns = _columns(table, layout, places, is_ours)
     within_joints = {end for axes in places for end in range(min(axes.values()) + 1, max(axes.values()) + 1)}
     body = table.full_rows(len(filled(header)), set(range(len(header))) - within_joints)
-    rows = read_rows(table, columns, body, options)
+    rows = read_rows(table, columns, body, options, is_as_written=True)
     yield RawRecording(
         with_names(path, rows, options, or_as_is=True) if numbered else rows,
         axes="image" if _SLEAP.issubset(map(squash, header)) else None,

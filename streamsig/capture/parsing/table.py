@@ -4,7 +4,7 @@ import csv
 import logging
 import math
 import re
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile
 from pathlib import Path
@@ -45,12 +45,17 @@ class Table:
     """The row by which the table was found: its header, if it has one."""
     decimal_mark: str | None = None
     """Known once a number has shown it."""
+    start: tuple[int, int] | None = None
+    """The byte and the line at which `rows` begins, if those before have been read in another way."""
 
     def rows(self, *, with_first: bool = False) -> Iterator[Row]:
         """The rows below the first, without empty ones, comments and repeats of the header."""
-        skipped = self.first.line - with_first
+        offset, skipped = (
+            (self.start[0], self.start[1] - 1) if self.start else (0, self.first.line - with_first)
+        )
         with open_text(self.path) as file:
-            lines = chain(islice(file, skipped, None), [_END])
+            file.seek(offset)
+            lines = chain(islice(file, 0 if offset else skipped, None), [_END])
             reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
             line = skipped + 1
             try:
@@ -111,7 +116,7 @@ class Table:
         except ValueError:
             return np.array([[self.number(row, column) for column in columns] for row in rows])
 
-    def learn_decimal_mark(self, cells: Sequence[str]) -> None:
+    def learn_decimal_mark(self, cells: Iterable[str]) -> None:
         """`0,5` and `1.234,5` show it; `1,234` does not."""
         if self.decimal_mark is None:
             telling = (

@@ -7,18 +7,17 @@ from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
-from streamsig.capture.network.endpoints import FeedAddress
-from streamsig.capture.network.feed import Feed
 from streamsig.capture.network.keys import Keys
 from streamsig.capture.network.link import Link
 from streamsig.capture.network.pose_message import encode
 from streamsig.capture.performer import take
+from streamsig.capture.sources.feed import Feed, FeedSource
 from streamsig.live.hub import Hub
-from streamsig.live.publisher import publish
+from streamsig.live.recognizers import Recognizers
 from streamsig.live.scene import Scene
+from streamsig.live.sinks.zeromq import PublishSink
 from streamsig.live.updates import Stats
 from streamsig.pose.frame import Frame
-from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Event
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load, save
@@ -54,11 +53,11 @@ class Rig:
     def __init__(self, model: Model) -> None:
         self.now = 0.0
         self.stats: Stats | None = None
-        self._feed = Feed(FeedAddress(ANY_PORT, bind=True))
+        self._feed = Feed(FeedSource(ANY_PORT, bind=True))
         self._sender = Link(self._feed.link.endpoint, Keys(), bind=False)
-        self._publisher = Link(ANY_PORT, Keys(), bind=True)
+        self._publisher = PublishSink(ANY_PORT)
         self._stalled = Link(self._publisher.endpoint, Keys(), bind=False, topics=[""])  # it never reads
-        self._hub, self._scene = Hub(Engine(model), clock=lambda: self.now), Scene()
+        self._hub, self._scene = Hub(Recognizers(model), clock=lambda: self.now), Scene()
         while not self._feed.link.socket.poll(10):
             self._sender.send(b"pose/", b"")
         while self._feed.link.socket.poll(300) or self._feed.behind:
@@ -74,13 +73,11 @@ class Rig:
                 raise TimeoutError("a message never came")
             deliveries = self._feed.take()
             waiting -= sum(1 + delivery.dropped for delivery in deliveries)
-            for news in self._hub.receive(deliveries):
-                publish(self._publisher, news)
-                self._scene(news)
-                if isinstance(news, Stats):
-                    self.stats = news
-                else:
-                    events += news.events
+            for update in self._hub.receive(deliveries):
+                self._publisher.send(update)
+                self._scene.send(update)
+                self.stats = update.stats or self.stats
+                events += update.events
             if not waiting:
                 return events
 

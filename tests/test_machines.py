@@ -14,7 +14,7 @@ import zmq
 import streamsig
 from streamsig.capture.performer import perform
 from streamsig.capture.writing import write_recording
-from streamsig.live.interruption import on_interruption
+from streamsig.cli.interruption import on_interruption
 from tests.commands import STREAMSIG, run
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and XDG's folders")
@@ -87,7 +87,7 @@ def test_a_closed_pipe_on_windows_ends_the_command_quietly(recording, monkeypatc
 
     monkeypatch.setattr("streamsig.errors.sys", type("Windows", (), {"platform": "win32"}))
     monkeypatch.setattr("streamsig.cli.detect.print_json", write)
-    monkeypatch.setattr("streamsig.live.outputs.print_message", write)
+    monkeypatch.setattr("streamsig.live.sinks.stdout.print_message", write)
     monkeypatch.setattr(sys, "stdout", sys.stdout)  # click replaces both after a closed pipe
     monkeypatch.setattr(sys, "stderr", sys.stderr)
     outcome = run(*command, recording, "--json")

@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -32,7 +32,7 @@ _IN_USE = "Close other programs that use it, such as a video call or a browser t
 
 def read_camera(
     number: int, options: ReadOptions, on_drop: Callable[[int], None] | None = None
-) -> Iterator[Frame]:
+) -> Generator[Frame, None, None]:
     """Frames with their pictures, until closed. `on_drop` hears how many pictures went unused."""
     cv2, waiting_for_someone = opencv(), True
     with (

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from streamsig.errors import StreamsigError
 
 SourceName = str | int | os.PathLike[str]
-SourceKind = Literal["camera", "video", "recording", "pose feed", "model"]
+SourceKind = Literal["camera", "video", "recording", "pose feed", "performer", "model"]
 MAX_CAMERA_DIGITS = 4
 VIDEO_SUFFIXES = frozenset(
     [".3gp", ".avi", ".flv", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"]
@@ -29,7 +29,7 @@ _SETTINGS = {
     "aspect": _Setting("--aspect", ("recording",)),
     "people": _Setting("--max-people", ("camera", "video")),
     "pose_model": _Setting("--pose-model", ("camera", "video")),
-    "speed": _Setting("--speed", ("recording", "video")),
+    "speed": _Setting("--speed", ("recording", "video", "performer")),
     "bind": _Setting("--bind", ("pose feed",)),
     "streams": _Setting("--stream", ("pose feed",)),
     "key": _Setting("--key", ("pose feed",)),
@@ -55,6 +55,8 @@ def source_kind(source: SourceName, format: str | None = None) -> SourceKind:
     """
     if "://" in (name := source_name(source)):
         return "pose feed"
+    if source == "demo":
+        return "performer"
     if name == "webcam" or (name.isdecimal() and len(name) <= MAX_CAMERA_DIGITS):
         return "camera"
     return file_kind(Path(name), format)

@@ -4,26 +4,22 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import takewhile
 from pathlib import Path
 
 import click
 
 from streamsig.capture.names import printable
-from streamsig.capture.performer import improvise
-from streamsig.capture.replay import Replay
+from streamsig.capture.sources.performer import PerformerSource
+from streamsig.cli.live_run import run_live
 from streamsig.cli.options import POSITIVE, model_option, sensitivity_option
-from streamsig.cli.output_options import output_options
-from streamsig.live.outputs import Outputs
+from streamsig.cli.output_options import Outputs, output_options
 from streamsig.live.performed import note_performed
-from streamsig.live.session import run_live
-from streamsig.live.updates import Stats, Update
+from streamsig.live.updates import Update
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Span
 from streamsig.training.matching import Detection, Overlap, match
 
 log = logging.getLogger("streamsig")
-STREAM = "synthetic"
 HIT = Overlap(0.1)
 """Loose, because a performed action includes getting ready and coming back to rest."""
 
@@ -45,9 +41,8 @@ def command(
 ) -> None:
     """Recognize a synthetic performer live. Needs no camera, download or data set."""
     log.info("The performer is synthetic: an animated skeleton. Stop with Ctrl-C, or q in the window.")
-    frames = takewhile(lambda frame: frame.time < (seconds or math.inf), improvise(seed, stream=STREAM))
-    scorecard = Scorecard()
-    run_live([Replay(STREAM, frames, speed)], model_path, outputs, sensitivity=sensitivity, sinks=[scorecard])
+    performer, scorecard = PerformerSource(seed, speed, seconds=seconds or math.inf), Scorecard()
+    run_live([performer], model_path, outputs, sensitivity=sensitivity, sinks=[scorecard])
     for line in scorecard.lines():
         click.echo(printable(line), err=outputs.as_json)
 
@@ -59,12 +54,15 @@ class Scorecard:
         self._spans: list[Span] = []
         self._found: list[Detection] = []
 
-    def __call__(self, news: Update | Stats) -> None:
-        if isinstance(news, Stats):
-            return
-        if news.frame and note_performed(self._spans, news.frame) and self._spans[-1].label != NONE:
-            log.info("%9.2f s  the performer begins: %s", news.frame.time, self._spans[-1].label)
-        self._found += [Detection(e.start, e.end, e.label, e.time) for e in news.events if e.end is not None]
+    def send(self, update: Update) -> None:
+        if update.frame and note_performed(self._spans, update.frame) and self._spans[-1].label != NONE:
+            log.info("%9.2f s  the performer begins: %s", update.frame.time, self._spans[-1].label)
+        self._found += [
+            Detection(e.start, e.end, e.label, e.time) for e in update.events if e.end is not None
+        ]
+
+    def close(self) -> None:
+        pass
 
     def lines(self) -> Iterator[str]:
         performed = [span for span in self._spans if span.label != NONE]

@@ -6,15 +6,15 @@ from typing import Any
 
 import click
 
-from streamsig.capture.network.endpoints import POSES, FeedAddress
+from streamsig.capture.network.endpoints import POSES
 from streamsig.capture.network.keys import read_public
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.sources.feed import FeedSource
+from streamsig.cli.live_run import run_live
 from streamsig.cli.options import PATH, POSITIVE, model_option, read_options, sensitivity_option
-from streamsig.cli.output_options import output_options
+from streamsig.cli.output_options import Outputs, output_options
 from streamsig.cli.untaught import refuse_sensitivity
 from streamsig.errors import StreamsigError
-from streamsig.live.outputs import Outputs
-from streamsig.live.session import run_live
 
 
 @click.command()
@@ -53,8 +53,8 @@ def command(
 ) -> None:
     """Recognize actions as poses arrive, show them and publish them.
 
-    SOURCE is `webcam` (the default), a camera's number, a video, a recording, or a pose feed such as
-    tcp://127.0.0.1:5555.
+    SOURCE is `webcam` (the default), a camera's number, `demo` (a synthetic performer), a video, a
+    recording, or a pose feed such as tcp://127.0.0.1:5555.
     """
     if settings["count"] and model_path is None:
         refuse_sensitivity()
@@ -68,7 +68,7 @@ def command(
         raise StreamsigError("With --bind the senders connect to you. Give their public keys with --allow.")
     if len(server_keys) > 1 and len(server_keys) != len(endpoints):
         raise StreamsigError(f"Give --server-key once, or once for each of the {len(endpoints)} feeds.")
-    feeds = [FeedAddress(name, options, outputs.keys, bind, streams) for name in endpoints]
+    feeds = [FeedSource(name, options, outputs.keys, bind, streams) for name in endpoints]
     for index, server_key in enumerate(server_keys):
         feeds[index] = replace(feeds[index], keys=replace(outputs.keys, server=read_public(server_key)))
     others = [name for name in names if name not in endpoints]

@@ -1,6 +1,9 @@
-"""The options with which `live` and `demo` say where results go."""
+"""The options with which `live` and `demo` say where results go, and the sinks that they stand for."""
 
 import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,7 +12,37 @@ from streamsig.capture.network.endpoints import PREDICTIONS
 from streamsig.capture.network.keys import Keys
 from streamsig.cli.options import PATH, Command, json_option, states_option, with_options
 from streamsig.errors import StreamsigError
-from streamsig.live.outputs import Outputs
+from streamsig.live.sinks import Sink
+
+
+@dataclass(frozen=True)
+class Outputs:
+    publish: str | None = PREDICTIONS
+    keys: Keys = field(default_factory=Keys)
+    no_window: bool = False
+    as_json: bool = False
+    states: bool = False
+    osc: Sequence[str] = ()
+    events: Sequence[Path] = ()
+    record: Path | None = None
+    save_video: Path | None = None
+
+    def sinks(self) -> Iterator[Sink]:
+        """All but the publisher, which is bound earlier. Slow imports are made only if they are needed."""
+        from streamsig.live.sinks.event_log import EventLogSink
+        from streamsig.live.sinks.osc import OscSink
+        from streamsig.live.sinks.recorder import RecorderSink
+        from streamsig.live.sinks.stdout import PrintSink
+
+        yield PrintSink(self.as_json, self.states)
+        yield from map(EventLogSink, self.events)
+        yield from map(OscSink, self.osc)
+        if self.record:
+            yield RecorderSink(self.record)
+        if self.save_video:
+            from streamsig.live.sinks.video import VideoSink
+
+            yield VideoSink(self.save_video)
 
 
 def output_options(command: Command) -> Command:
@@ -19,16 +52,13 @@ def output_options(command: Command) -> Command:
     def wrapper(**values: Any) -> None:
         server_key = next(iter(values.get("server_keys", ())), None)
         keys = Keys.read(values.pop("key"), values.pop("allow"), server_key, values.pop("insecure"))
-        endpoint, window = values.pop("publish"), not values.pop("no_window")
-        given = {
-            key: values.pop(key) for key in ("as_json", "states", "osc", "events", "record", "save_video")
-        }
-        publish = None if values.pop("no_publish") else endpoint
-        if not (publish or values.get("bind")) and (keys.allowed or keys.insecure):
+        values |= {"keys": keys, "publish": None if values.pop("no_publish") else values["publish"]}
+        if not (values["publish"] or values.get("bind")) and (keys.allowed or keys.insecure):
             raise StreamsigError(
                 "--allow and --insecure have no effect with --no-publish: nothing is bound. Leave them out."
             )
-        command(outputs=Outputs(publish, keys, window=window, **given), **values)
+        outputs = Outputs(**{option.name: values.pop(option.name) for option in fields(Outputs)})
+        command(outputs=outputs, **values)
 
     return with_options(
         wrapper,

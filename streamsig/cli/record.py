@@ -10,24 +10,30 @@ import click
 from click.core import ParameterSource
 
 from streamsig.capture.network.endpoints import POSES
+from streamsig.capture.network.keys import Keys
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.sources import open_source
+from streamsig.capture.source_kinds import refuse_unused, source_kind
+from streamsig.capture.sources.lookup import find_source
 from streamsig.cli.checks import check_model_output
+from streamsig.cli.interruption import on_interruption
+from streamsig.cli.live_run import run_live
 from streamsig.cli.options import POSITIVE, Number, read_options
+from streamsig.cli.output_options import Outputs
 from streamsig.errors import StreamsigError
 from streamsig.live.teaching.folder import TakeFolder, parse_labels
 from streamsig.live.teaching.keyboard import is_attended
-from streamsig.live.teaching.lesson import Lesson, plan_takes
-from streamsig.live.teaching.session import run_lesson
-from streamsig.live.window import open_screen
+from streamsig.live.teaching.recording import record_takes
+from streamsig.live.teaching.sequence import TakeSequence, plan_takes
+from streamsig.live.window.screen import open_screen
 
 log = logging.getLogger("streamsig")
 REVIEW_SECONDS = 3.0
 MAX_SECONDS = 600
+GRACE_SECONDS = 30.0
+"""After Ctrl-C, a take that is being written to a slow disk gets this long."""
 # What `live` must be told as well, to read the same source.
-_SOURCE_OPTIONS = (
-    "format layout fps axes mirror aspect pose_model max_people streams bind key allow server_key insecure"
-)
+_LIVE_OPTIONS = """no_window format layout fps axes mirror aspect pose_model max_people track
+    streams bind key allow server_key insecure"""
 
 
 @click.command()
@@ -35,7 +41,7 @@ _SOURCE_OPTIONS = (
 @click.option(
     "--labels", required=True, metavar="A,B,C", help="The actions; or `none`, for a counter-example."
 )
-@click.option("--source", default="webcam", show_default=True, help="A camera, video, recording or feed.")
+@click.option("--source", default="webcam", show_default=True, help="Any source of `live`.")
 @click.option("--takes", type=click.IntRange(1, 1000), default=3, show_default=True, help="For each label.")
 @click.option("--seconds", type=Number(0.2, MAX_SECONDS), default=3.0, show_default=True, help="Of a take.")
 @click.option("--countdown", type=Number(0, 60), default=3.0, show_default=True, help="Before a take.")
@@ -75,19 +81,22 @@ def command(
         raise StreamsigError(
             "--labels none records one rest take. Set its length with --rest alone, above 0."
         )
-    frames = open_source(source, **reading, **asdict(options))
+    refuse_unused(reading | asdict(options), [source_kind(source, options.format)], people=2)
+    found = find_source(source, skip=False, **reading, **asdict(options))
     destination = TakeFolder(folder, actions, subject)
     if output:  # which may lie in the folder that has just been made
         check_model_output(Path(output))
     screen = None if no_window else open_screen()
     attended = screen is not None or is_attended()
     plan = plan_takes(actions, takes, seconds, rest)
-    lesson = Lesson(plan, destination, countdown, REVIEW_SECONDS if attended else 0)
+    sequence = TakeSequence(plan, destination, countdown, REVIEW_SECONDS if attended else 0)
     length = sum(countdown + take.seconds for take in plan)
     keys = " r redoes the last take; q stops." if attended else ""
     log.info("%d takes, about %.0f s.%s", len(plan), length, keys)
+    signals: list[bool] = []
     try:
-        stopped = run_lesson(lesson, frames, screen)
+        with on_interruption(lambda: signals.append(True), GRACE_SECONDS):
+            stopped = record_takes(sequence, found, screen, lambda: bool(signals))
     finally:
         if saved := sum(take.path is not None for take in plan):
             log.info("Saved %d of %d takes in %s.", saved, len(plan), folder)
@@ -98,28 +107,36 @@ def command(
         if not saved:
             raise StreamsigError(f"{source} ended before the first take was whole. {advice}")
         log.warning("%s ended early. %s", source, advice)
-    if saved:
-        _offer(folder, output, source, options.people, interrupted=stopped and saved < len(plan))
-
-
-def _offer(folder: Path, output: str | None, source: str, people: int, interrupted: bool) -> None:
-    """Train and go live if the person wants to; otherwise say how to do it later."""
-    model = output or f"{folder.resolve() if folder.name in ('', '..') else folder}.ssm"
-    train = ["train", _as_argument(folder), "-o", model, *(["--people=2"] if people == 2 else [])]
-    live = ["live", _as_argument(source), "--model", model, *_given("no_window", *_SOURCE_OPTIONS.split())]
+    if not saved:
+        return
+    model = Path(output or f"{folder.resolve() if folder.name in ('', '..') else folder}.ssm")
+    interrupted = stopped and saved < len(plan)
     asking = is_attended() and not interrupted
-    replaces = " It replaces the one that is there." * Path(model).exists()
-    if (output and not interrupted) or (
-        asking and click.confirm(f"Train the model {model} now?{replaces}", True, err=True)
-    ):
-        _run(train)
+    trained = _offer_training(folder, model, options.people, bool(output) and not interrupted, asking)
+    if trained and asking and click.confirm("Go live with it?", True, err=True):
+        outputs = Outputs(keys=_keys(reading), no_window=no_window)
+        del reading["speed"]
+        run_live([source], model, outputs, options=options, **reading)
     else:
-        log.info("To train:   %s", shlex.join(["streamsig", *train]))
-        asking = False
-    if asking and click.confirm("Go live with it?", True, err=True):
-        _run(live)
-    else:
+        live = ["live", _as_argument(source), "--model", str(model), *_given(*_LIVE_OPTIONS.split())]
         log.info("To go live: %s", shlex.join(["streamsig", *live]))
+
+
+def _offer_training(folder: Path, model: Path, in_picture: int, ordered: bool, asking: bool) -> bool:
+    """Train if that was ordered or the person agrees; otherwise say how to do it later."""
+    people, replaces = 2 if in_picture == 2 else None, " It replaces the one that is there." * model.exists()
+    if ordered or (asking and click.confirm(f"Train the model {model} now?{replaces}", True, err=True)):
+        from streamsig.cli.train import train_and_report
+
+        train_and_report((folder,), model, people=people)
+        return True
+    train = ["train", _as_argument(folder), "-o", str(model), *(["--people=2"] if people else [])]
+    log.info("To train:   %s", shlex.join(["streamsig", *train]))
+    return False
+
+
+def _keys(reading: dict[str, Any]) -> Keys:
+    return Keys.read(reading["key"], reading["allow"], reading["server_key"], reading["insecure"])
 
 
 def _as_argument(path: Path | str) -> str:
@@ -135,7 +152,3 @@ def _given(*names: str) -> list[str]:
             for one in value if isinstance(value, tuple) else [value]:
                 words += [option.opts[0]] if one is True else [f"{option.opts[0]}={one}"]
     return words
-
-
-def _run(arguments: list[str]) -> None:
-    click.get_current_context().find_root().command.main(arguments, "streamsig", standalone_mode=False)

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from streamsig.capture.network.endpoints import PREDICTIONS
+from streamsig.cli.interruption import on_interruption
 from streamsig.cli.options import PATH, POSITIVE, json_option, states_option
-from streamsig.live.interruption import on_interruption
 from streamsig.live.printing import print_message
 from streamsig.live.subscriber import Subscription
 

@@ -12,7 +12,6 @@ from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_model_output
 from streamsig.cli.options import PATH, json_option, print_json, read_options
 from streamsig.cli.training_options import training_options
-from streamsig.compiling import quick_kernel_loading
 from streamsig.progress import display
 from streamsig.training.advice import advice
 from streamsig.training.config import load_config
@@ -33,23 +32,26 @@ log = logging.getLogger("streamsig")
 @training_options
 @read_options
 @json_option
-def command(
+def command(**values: Any) -> None:
+    """Train a model on folders of takes, labelled recordings or public data sets."""
+    train_and_report(**values)
+
+
+def train_and_report(
     paths: tuple[Path, ...],
     output: Path,
-    config: str,
-    options: ReadOptions,
-    as_json: bool,
+    config: str = "default",
+    options: ReadOptions | None = None,
+    as_json: bool = False,
     **settings: Any,
 ) -> None:
-    """Train a model on folders of takes, labelled recordings or public data sets."""
     began = time.monotonic()
     check_model_output(output)
     people = settings["people"] or load_config(config).body.people
-    with quick_kernel_loading():
-        with display() as progress:
-            dataset = as_dataset(paths, people, progress, options)
-        with display() as progress:
-            model = train(dataset, config, progress=progress, **settings)
+    with display() as progress:
+        dataset = as_dataset(paths, people, progress, options)
+    with display() as progress:
+        model = train(dataset, config, progress=progress, **settings)
     model.save(output)
 
     if as_json:

@@ -1,1 +1,1 @@
-"""The run loop, its outputs and its views."""
+"""`Session`, which runs everything live; its sinks; and the window."""

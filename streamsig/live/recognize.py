@@ -1,15 +1,15 @@
 """Live recognition as a Python generator."""
 
-import os
+import math
 import queue
-from collections.abc import Generator, Sequence
+import time
+from collections.abc import Generator
 from contextlib import suppress
 from typing import Any
 
 from streamsig.capture.network.keys import FileName
-from streamsig.capture.sources import SourceName, find_source
-from streamsig.live.loop import Loop
-from streamsig.live.updates import Stats, Update
+from streamsig.live.session import Session, Sources
+from streamsig.live.updates import Update
 from streamsig.recognition.messages import Event, State
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
@@ -18,11 +18,10 @@ MAX_WAITING_STATES = 1000
 
 
 def recognize(
-    source: SourceName | Sequence[SourceName] = "webcam",
+    source: Sources = "webcam",
     model: Model | FileName | None = None,
     *,
     count: bool = False,
-    sensitivity: float = 0.5,
     states: bool = False,
     seconds: float | None = None,
     **settings: Any,
@@ -30,34 +29,36 @@ def recognize(
     """The events of one source or a list of them, as they happen; with `states`, the states too.
 
     It ends with its sources, after `seconds`, or when it is closed. Recognition runs in a thread, so
-    taking your time over an event loses no other. `settings` are those of `open_source`.
+    taking your time over an event loses no other. `settings` are those of `Session`.
     With `count` and no model, the events are the repetitions of whatever repeats.
     """
-    names = [source] if isinstance(source, str | int | os.PathLike) else source
-    if not isinstance(model, Model):
-        model = None if count and model is None else load(model)
-    loop = Loop(
-        [find_source(name, **{"people": model.people if model else 1, **settings}) for name in names],
-        model,
-        sensitivity,
-    )
-    return _messages(loop, states, seconds)
+    session = Session(source, load() if model is None and not count else model, count=count, **settings)
+    return _Inbox(session, states).messages(seconds)
 
 
-def _messages(loop: Loop, states: bool, seconds: float | None) -> Generator[Event | State, None, None]:
-    waiting: queue.SimpleQueue[Event | State] = queue.SimpleQueue()
+class _Inbox:
+    """A sink that holds messages for the generator, and stops the session on time however slow its reader."""
 
-    def collect(news: Update | Stats) -> None:
-        if isinstance(news, Update):
-            for event in news.events:
-                waiting.put(event)
-            if states and news.state and waiting.qsize() < MAX_WAITING_STATES:
-                waiting.put(news.state)
+    def __init__(self, session: Session, states: bool) -> None:
+        self._session, self._states, self._deadline = session, states, math.inf
+        self._waiting: queue.SimpleQueue[Event | State] = queue.SimpleQueue()
+        session.add_sink(self)
 
-    loop.start([collect], seconds)
-    try:
-        while not (loop.stopped.is_set() and waiting.empty()):
-            with suppress(queue.Empty):
-                yield waiting.get(timeout=0.05)
-    finally:
-        loop.stop()
+    def send(self, update: Update) -> None:
+        for event in update.events:
+            self._waiting.put(event)
+        if self._states and update.state and self._waiting.qsize() < MAX_WAITING_STATES:
+            self._waiting.put(update.state)
+        if time.monotonic() > self._deadline:
+            self._deadline = math.inf
+            self._session.stop()
+
+    def close(self) -> None:
+        pass
+
+    def messages(self, seconds: float | None) -> Generator[Event | State, None, None]:
+        self._deadline = time.monotonic() + (seconds or math.inf)
+        with self._session as session:
+            while not (session.wait(0) and self._waiting.empty()):
+                with suppress(queue.Empty):
+                    yield self._waiting.get(timeout=0.05)

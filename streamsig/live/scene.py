@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
-from streamsig.live.updates import Stats, Update
+from streamsig.live.updates import Update
 from streamsig.recognition.messages import Event, PersonState, State
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Panel:
     state: State
     events: tuple[Event, ...] = ()
     """The recent actions, oldest first: each one's `start` while it is open, and then its `end`."""
+    labels: Sequence[str] = ()
     fps: float = 0.0
     lag: float = 0.0
     """Seconds."""
@@ -63,24 +64,40 @@ class Scene:
     def panels(self) -> list[Panel]:
         return list(self._panels.copy().values())
 
-    def __call__(self, news: Update | Stats) -> None:
-        if isinstance(news, Stats):
-            for name in news.streams.keys() & self._panels.keys():
-                stats = news.streams[name]
+    def send(self, update: Update) -> None:
+        if update.stats:
+            for name in update.stats.streams.keys() & self._panels.keys():
+                stats = update.stats.streams[name]
                 self._panels[name] = replace(
                     self._panels[name], fps=stats.fps, lag=stats.lag.p50, dropped=stats.dropped
                 )
-        elif news.gone:
-            self._panels.pop(news.stream, None)
-        elif (panel := self._panels.get(news.stream)) is not None:
-            self._panels[news.stream] = _updated(panel, news)
-        elif news.frame is not None and news.state is not None:
-            self._panels[news.stream] = _updated(Panel(news.stream, news.frame, (), news.state), news)
+        elif update.gone:
+            self._panels.pop(update.stream, None)
+        elif (panel := self._panels.get(update.stream)) is not None:
+            self._panels[update.stream] = _updated(panel, update)
+        elif update.frame is not None and update.state is not None:
+            self._panels[update.stream] = _updated(
+                Panel(update.stream, update.frame, (), update.state), update
+            )
+
+    def close(self) -> None:
+        self._panels = {}
 
 
 def _updated(panel: Panel, update: Update) -> Panel:
     events = panel.events
     if update.events:
         events = tuple({event.id: event for event in (*events, *update.events)}.values())[-RECENT_ACTIONS:]
-    frame, persons = (update.frame, update.persons) if update.frame else (panel.frame, panel.persons)
-    return replace(panel, frame=frame, persons=persons, state=update.state or panel.state, events=events)
+    frame, persons = (
+        (_as_filmed(update.frame), update.persons) if update.frame else (panel.frame, panel.persons)
+    )
+    state = update.state or panel.state
+    return replace(panel, frame=frame, persons=persons, state=state, events=events, labels=update.labels)
+
+
+def _as_filmed(frame: Frame) -> Frame:
+    """Views mirror each picture, which suits a camera. A video's is flipped beforehand, which undoes that."""
+    if not frame.from_video or frame.image is None or frame.pixels is None:
+        return frame
+    pixels = frame.pixels * (-1, 1) + (frame.image.shape[1], 0)
+    return replace(frame, image=frame.image[:, ::-1], pixels=pixels)

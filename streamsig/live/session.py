@@ -1,138 +1,283 @@
-"""A live run from start to finish, as the commands use it.
+"""Everything live: sources in, sinks out.
 
-Recognition has a thread of its own, and the main thread draws, because macOS allows windows nowhere else.
+Each source is read in a thread of its own, which gives its frames to the `Hub` and the hub's updates to the
+sinks. One lock covers that, so whatever else takes the lock happens between two frames.
 """
 
-from __future__ import annotations
-
-import gc
 import logging
+import math
 import os
 import sys
+import threading
 import time
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import asdict, replace
-from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from itertools import chain
+from typing import Any, Self
 
-from streamsig.capture.network.keys import Keys
-from streamsig.capture.network.link import Link
-from streamsig.capture.options import ReadOptions
-from streamsig.capture.source_kinds import refuse_unused, source_kind
+from threadpoolctl import threadpool_limits
+
+from streamsig.capture.network.keys import FileName
+from streamsig.capture.source_kinds import SourceName
+from streamsig.capture.sources import Arrival, Refusal, Source
+from streamsig.capture.sources.lookup import find_source
 from streamsig.errors import StreamsigError
-from streamsig.live.interruption import on_interruption
-from streamsig.live.outputs import Outputs, StuckError, Writers
-from streamsig.live.publisher import publish
-from streamsig.live.scene import Scene, View
-from streamsig.live.unmirroring import as_filmed
-from streamsig.live.updates import Sink
-
-if TYPE_CHECKING:
-    from streamsig.capture.intake import Source
-    from streamsig.live.loop import Loop
+from streamsig.live.hub import Hub
+from streamsig.live.recognizers import Recognizers
+from streamsig.live.sinks import Sink
+from streamsig.live.takes import History, OpenTake
+from streamsig.live.trainer import Trainer, Training
+from streamsig.live.updates import Update
+from streamsig.pose.frame import Frame
+from streamsig.recognition.model import Model
+from streamsig.recognition.model_file import load
 
 log = logging.getLogger("streamsig")
-DRAW_SECONDS = 1 / 30
-GRACE_SECONDS = 15.0
-"""Outputs that are slow, but not stuck, get this long to finish after a signal."""
+Sources = SourceName | Source | Sequence[SourceName | Source]
+TICK_SECONDS = 0.05
+RELEASE_SECONDS = 1.0
+"""How long a source that is replaced gets to let go of its camera or port."""
+STOP_SECONDS = 0.2
 
 
-def run_live(
-    sources: Sequence[str | Source],
-    model_path: Path | None,
-    outputs: Outputs,
-    *,
-    options: ReadOptions | None = None,
-    speed: float = 1.0,
-    count: bool = False,
-    sensitivity: float = 0.5,
-    seconds: float | None = None,
-    sinks: Sequence[Sink] = (),
-) -> None:
-    """Run until the sources end, `seconds` have passed, or the user stops it.
+class Session:
+    """Recognizes what its sources deliver and tells its sinks, from `start` until `stop`, or within `with`.
 
-    `options` and `speed` are for the sources that are given by name. With `count` and no model,
-    it counts whatever repeats.
+    `sources` are one or several names as `open_source` takes them, with its `settings`; or `Source`s. With no
+    `model` it passes on poses only, or with `count` counts whatever repeats. Any thread may call any method.
     """
-    with ExitStack() as stack:
-        gc.disable()  # starting makes a great many objects and no garbage
-        stack.callback(gc.enable)
-        link, writers = None, Writers()
-        if outputs.publish:  # first of all, so that subscribers join during the slow imports below
-            link = stack.enter_context(closing(_bind(outputs.publish, outputs.keys)))
-        from streamsig.capture.sources import find_source
-        from streamsig.counting.counter import LABEL
-        from streamsig.live.loop import Loop
-        from streamsig.recognition.model_file import load
 
-        model, options = None if count and not model_path else load(model_path), options or ReadOptions()
-        labels, people = (model.labels, model.people) if model else ((LABEL,), 1)
-        kinds = [source_kind(s, options.format) if isinstance(s, str) else "pose feed" for s in sources]
-        refuse_unused(asdict(options) | {"speed": speed}, kinds, people)
-        options = replace(options, people=max(options.people, people))
-        found = [find_source(s, speed=speed, **asdict(options)) if isinstance(s, str) else s for s in sources]
-        loop = Loop(found, model, sensitivity)
+    def __init__(
+        self,
+        sources: Sources = "webcam",
+        model: Model | FileName | None = None,
+        sinks: Iterable[Sink] = (),
+        *,
+        sensitivity: float = 0.5,
+        count: bool = False,
+        **settings: Any,
+    ) -> None:
+        self.sources: Sequence[Source] = ()
+        self.error: Exception | None = None
+        """What made a source or a sink fail. `stop` raises it."""
+        self._count, self._sinks = count, tuple(sinks)
+        self._hub = Hub(Recognizers(_loaded(model), count))
+        self._history, self._trainer = History(), Trainer(self.swap_model)
+        self._lock = threading.RLock()
+        self._arrived: deque[tuple[threading.Event, Iterable[Arrival | Refusal]]] = deque()
+        self._outbox: deque[Update] = deque()
+        self._readers: dict[Source, threading.Thread] = {}
+        self._stop_reading, self._idle, self._stopped = (threading.Event() for _ in range(3))
+        self._ticker = threading.Thread(target=self._tick, name="session", daemon=True)
+        self._resources = ExitStack()
+        self.set_sensitivity(sensitivity)
+        self.set_sources(sources, **settings)
 
-        def interrupt() -> None:
-            writers.hurried = True
-            loop.interrupt()
+    def __enter__(self) -> Self:
+        self.start()
+        return self
 
-        stack.enter_context(on_interruption(interrupt, GRACE_SECONDS))
-        after_writing = stack.enter_context(ExitStack())
-        stack.callback(_finish_writing, writers, link)
-        writers.open(outputs, labels)
-        stack.enter_context(writers.carrying_notes())
-        if link:
-            log.info("Publishing on %s", link.endpoint)
-            link.settle()
-            sinks = [partial(publish, link), *sinks]
-        view = _open_view(outputs, labels)
-        if view:
-            after_writing.callback(view.close)
-        gc.freeze()  # or a full collection would stall the loop while it visits all that Numba has made
-        gc.enable()
-        scene = Scene()
-        loop.start([*sinks, writers, *([lambda news: scene(as_filmed(news))] if view else [])], seconds)
-        stack.callback(loop.stop)
-        _watch(loop, writers, scene, view)
+    def __exit__(self, *_: object) -> None:
+        self.stop()
 
+    @property
+    def model(self) -> Model | None:
+        return self._hub.recognizers.model
 
-def _bind(endpoint: str, keys: Keys) -> Link:
-    try:
-        return Link(endpoint, keys, bind=True)
-    except StreamsigError as error:
-        raise StreamsigError(f"{error} That is where --publish points; --no-publish turns it off.") from None
+    @property
+    def is_recording(self) -> bool:
+        """Whether a take is open."""
+        return any(take.is_open for take in self._history.takes)
 
+    def start(self) -> None:
+        with self._lock:
+            if self._stopped.is_set():
+                raise StreamsigError("This session has been stopped. Make a new one.")
+            if self._ticker.ident is None:
+                # On products this small, a pool's threads spend longer waking up than working.
+                self._resources.enter_context(threadpool_limits(1, "blas"))
+                self._ticker.start()
+                self._start_reading()
 
-def _open_view(outputs: Outputs, labels: Sequence[str]) -> View | None:
-    if outputs.window:
-        from streamsig.live.window import open_window
+    def wait(self, seconds: float | None = None) -> bool:
+        """Wait until no source runs any more, or `seconds` have passed. Returns whether none runs."""
+        if not self._idle.wait(seconds):
+            return False
+        with self._lock:  # until the sinks have had the last events
+            return True
 
-        if window := open_window(labels):
-            return window
-    if outputs.as_json or not sys.stdout.isatty():
-        return None
-    from streamsig.live.terminal import TerminalView
+    def stop(self) -> None:
+        """End the open events, close the sources and sinks, and raise `error` if there is one.
 
-    return TerminalView()
-
-
-def _watch(loop: Loop, writers: Writers, scene: Scene, view: View | None) -> None:
-    spent = 0.0
-    while not loop.stopped.wait(max(DRAW_SECONDS - spent, spent / 2)) and not writers.unread:
-        began = time.monotonic()
-        if view and not view.draw(scene.panels()):
+        Called from a sink, it only stops the sources.
+        """
+        if sys.is_finalizing():  # the threads have been frozen, perhaps holding the lock
             return
-        spent = time.monotonic() - began
+        self._halt()
+        if threading.current_thread() in (self._ticker, *self._readers.values()):
+            return
+        with self._lock:
+            if self._stopped.is_set():
+                return
+            self._stopped.set()
+            sinks, self._sinks = self._sinks, ()
+        with self._resources:
+            for sink in reversed(sinks):
+                self._resources.callback(sink.close)
+            self._trainer.close()
+            _join(self._readers.values(), STOP_SECONDS)
+            if self.error:
+                raise self.error
+
+    def set_sources(self, sources: Sources, **settings: Any) -> None:
+        """Read these sources instead. Open events end, and `error` is cleared."""
+        settings["people"] = max(settings.get("people", 1), self.model.people if self.model else 1)
+        listed = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+        found = [find_source(s, **settings) if isinstance(s, str | int | os.PathLike) else s for s in listed]
+        names = [source.name for source in found]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise StreamsigError(f"Two sources are called {twice[0]!r}. Leave one out, or rename its file.")
+        with self._lock:
+            self.sources = found
+            if self._ticker.ident is None:
+                return
+            self._stop_reading.set()
+            self._tell(self._hub.close())
+        _join(self._readers.values(), RELEASE_SECONDS)
+        with self._lock:
+            if self.sources is found and not self._stopped.is_set():
+                self._start_reading()
+
+    def add_sink(self, sink: Sink) -> None:
+        with self._lock:
+            if self._stopped.is_set():
+                raise StreamsigError("This session has been stopped, and takes no more sinks.")
+            self._sinks += (sink,)
+
+    def remove_sink(self, sink: Sink) -> None:
+        """Close a sink. It alone is told that the open events have `stopped`."""
+        with self._lock:
+            if sink in self._sinks:
+                self._sinks = tuple(other for other in self._sinks if other is not sink)
+                for update in self._hub.last_updates():
+                    sink.send(update)
+        sink.close()
+
+    def swap_model(self, model: Model | FileName | None) -> None:
+        """Use this model from the next frame on. Open events end as `stopped`.
+
+        A model that cannot use the frames of a running camera or file is refused.
+        """
+        recognizers = Recognizers(_loaded(model), self._count)
+        with self._lock:
+            self._tell(self._hub.swap(recognizers))
+
+    def set_sensitivity(self, value: float, label: str | None = None) -> None:
+        """From 0 (fewest false events) to 1 (fewest misses), for one label or all. It outlasts a swap."""
+        with self._lock:
+            self._hub.set_sensitivity(value, label)
+
+    def recent(self, start: float | None = None, end: float | None = None) -> list[Frame]:
+        """The first stream's poses of the last minute, or those of them between two times on its clock."""
+        start, end = -math.inf if start is None else start, math.inf if end is None else end
+        with self._lock:
+            return [frame for frame in self._history.frames if start <= frame.time <= end]
+
+    def begin_take(self) -> OpenTake:
+        """Record the first stream's poses from the next frame on."""
+        with self._lock:
+            self._history.takes.append(take := OpenTake())
+        return take
+
+    def train(self, data: Any, config: Any = "default", seed: int = 0, **settings: Any) -> Training:
+        """Run `streamsig.train` in another process, and swap its model in. It cancels an earlier training."""
+        return self._trainer.train(data, config, seed, **settings)
+
+    def prepare_training(self) -> None:
+        """Start that process and load its kernels, so that the first `train` is as quick as later ones."""
+        self._trainer.warm_up()
+
+    def _start_reading(self) -> None:
+        self.error, self._stop_reading = None, threading.Event()
+        self._readers = {
+            source: threading.Thread(target=self._read, args=(source, self._stop_reading), daemon=True)
+            for source in self.sources
+        }
+        self._idle.clear() if self._readers else self._idle.set()
+        for thread in self._readers.values():
+            thread.start()
+
+    def _read(self, source: Source, stop: threading.Event) -> None:
+        failure, delivered = None, False
+        try:
+            with closing(source.read(stop)) as batches:
+                for batch in batches:
+                    if stop.is_set():
+                        break
+                    delivered = True
+                    self._receive(batch, stop)
+        except Exception as error:
+            failure = error
+        with self._lock:
+            if stop.is_set():
+                return
+            self._tell(self._hub.end(source))
+            self._readers = {other: thread for other, thread in self._readers.items() if other is not source}
+            if self._readers and delivered and isinstance(failure, StreamsigError):
+                log.warning("%s The other sources go on.", failure)
+                self.error = self.error or failure
+            elif failure or not self._readers:
+                self._halt(failure)
+
+    def _tick(self) -> None:
+        while not self._stopped.wait(TICK_SECONDS):
+            self._receive((), self._stop_reading)
+
+    def _receive(self, batch: Iterable[Arrival | Refusal], stop: threading.Event) -> None:
+        """The thread that gets the lock takes the batches of all that wait for it, to score them together."""
+        self._arrived.append((stop, batch))
+        with self._lock:
+            waiting = [self._arrived.popleft() for _ in range(len(self._arrived))]
+            try:
+                if batches := [batch for stop, batch in waiting if not stop.is_set()]:
+                    self._tell(self._hub.receive(chain.from_iterable(batches)))
+            except Exception as error:
+                self._halt(error)
+
+    def _tell(self, updates: Sequence[Update]) -> None:
+        """Updates that a sink causes, as by a swap, wait until all sinks have had the present one."""
+        from_a_sink = bool(self._outbox)
+        self._outbox.extend(updates)
+        while self._outbox and not from_a_sink:
+            update = replace(self._outbox[0], recording=True) if self.is_recording else self._outbox[0]
+            self._history.add(update)
+            for sink in self._sinks:
+                try:
+                    sink.send(update)
+                except Exception as error:
+                    self._sinks = tuple(other for other in self._sinks if other is not sink)
+                    self._resources.callback(sink.close)
+                    self._halt(error)
+            self._outbox.popleft()
+
+    def _halt(self, error: Exception | None = None) -> None:
+        """Stop all sources and end the open events. The first error is kept."""
+        with self._lock:
+            self.error = self.error or error
+            self._stop_reading.set()
+            if not self._idle.is_set():
+                self._idle.set()
+                self._tell(self._hub.close())
 
 
-def _finish_writing(writers: Writers, link: Link | None) -> None:
-    try:
-        writers.close()
-    except StuckError:
-        if link:
-            link.close()
-        # All else is done, and Python's own exit would wait for the lock that the stuck thread holds.
-        os._exit(1)
+def _join(threads: Iterable[threading.Thread], seconds: float) -> None:
+    """A camera's driver may hang in a read, so this gives up in time."""
+    deadline = time.monotonic() + seconds
+    for thread in set(threads) - {threading.current_thread()}:
+        thread.join(max(deadline - time.monotonic(), 0))
+
+
+def _loaded(model: Model | FileName | None) -> Model | None:
+    return model if model is None or isinstance(model, Model) else load(model)

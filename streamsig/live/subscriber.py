@@ -11,12 +11,12 @@ from typing import Any, Self
 import msgspec
 import zmq
 
-from streamsig.capture.complaints import Complaints
-from streamsig.capture.network.attention import Attention
+from streamsig.capture.network.awake_clock import AwakeClock
 from streamsig.capture.network.endpoints import PREDICTIONS
 from streamsig.capture.network.keys import FileName, Keys
 from streamsig.capture.network.link import Link
 from streamsig.capture.network.topics import prefixes
+from streamsig.capture.throttled_log import ThrottledLog
 from streamsig.errors import StreamsigError
 from streamsig.live.ledger import Gap, Ledger
 from streamsig.live.updates import Stats
@@ -58,9 +58,9 @@ class Subscription:
         self._labels = set(_listed(labels))
         self._wanted = {Event: True, State: states, Stats: stats, Gap: gaps}
         self._ready: deque[Heard] = deque()
-        self._complaints, self._ended = Complaints(), False
+        self._warnings, self._ended = ThrottledLog(), False
         self._deadline = time.monotonic() + (seconds or math.inf)
-        self._attention, self._hint_at = Attention(), HINT_SECONDS
+        self._clock, self._hint_at = AwakeClock(), HINT_SECONDS
         keys, names = Keys.read(key, server_key=server_key), _listed(streams)
         # States mend what is lost, and stats show that a publisher without streams is still there.
         topics = [*prefixes("event", names), *prefixes("state", names), "stats/"]
@@ -98,7 +98,7 @@ class Subscription:
 
     def _listen(self) -> None:
         zmq.select([link.socket for link in self._ledgers], [], [], WAIT_SECONDS)
-        now, ending = self._attention.now(), time.monotonic() > self._deadline
+        now, ending = self._clock.now(), time.monotonic() > self._deadline
         for link, ledger in self._ledgers.items():
             for _ in range(MESSAGES_A_TURN):
                 if not (parts := link.receive()):
@@ -125,7 +125,7 @@ class Subscription:
             if message.v != VERSION:
                 raise StreamsigError(f"it has version {message.v}")
         except (ValueError, RecursionError) as error:
-            self._complaints.add(f"Skipped a message from {link.endpoint}: {error}")
+            self._warnings.warn(f"Skipped a message from {link.endpoint}: {error}")
             return None
         return message
 
@@ -133,7 +133,7 @@ class Subscription:
         for message in messages:
             if isinstance(message, Gap):
                 self.missed += message.missed
-                self._complaints.add(f"Gap: missed {message.missed} of the messages on {message.topic}")
+                self._warnings.warn(f"Gap: missed {message.missed} of the messages on {message.topic}")
             unwanted_label = isinstance(message, Event) and self._labels and message.label not in self._labels
             if self._wanted[type(message)] and not unwanted_label:
                 self._ready.append(message)

@@ -1,8 +1,8 @@
-"""What the run loop tells its sinks."""
+"""What a session tells its sinks."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -16,18 +16,41 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Update:
-    """News of one stream."""
+    """A frame of one stream and the messages that it caused; or messages alone."""
 
     stream: str
+    """Empty in an update that holds `stats`."""
     frame: Frame | None = None
-    """What its recognizer was given, if anything."""
     persons: Sequence[int | None] = ()
-    """Who is in each row of the frame; None for a row that was not used."""
+    """Our number for the person in each row of the frame; None for a row that was not used."""
     events: Sequence[Event] = ()
     state: State | None = None
     """Present at each step, with each event, and twice a second in any case."""
     gone: bool = False
     """The stream has ended or been forgotten."""
+    labels: Sequence[str] = ()
+    """Those of the model that made the messages."""
+    recording: bool = False
+    """Whether a take is being recorded."""
+    arrived: float | None = None
+    """When the frame came, by `time.monotonic`."""
+    stats: Stats | None = None
+    """Present once a second."""
+
+    @property
+    def messages(self) -> list[Event | State | Stats]:
+        """Events come before the state that shows them."""
+        return [*self.events, *(message for message in (self.state, self.stats) if message)]
+
+    @property
+    def poses(self) -> Frame | None:
+        """The frame without its picture, labels or unused rows, and with our person numbers as ids."""
+        if (frame := self.frame) is None:
+            return None
+        people = {row: person for row, person in enumerate(self.persons) if person is not None}
+        rows, ids = list(people), tuple(people.values())
+        confidence = None if frame.confidence is None else frame.confidence[rows]
+        return type(frame)(frame.time, frame.layout, frame.points[rows], confidence, ids, stream=self.stream)
 
 
 class Lag(msgspec.Struct, frozen=True):
@@ -58,7 +81,3 @@ class Stats(Message, frozen=True, kw_only=True):
     dropped: int
     refused: int
     streams: dict[str, StreamStats]
-
-
-Sink = Callable[[Update | Stats], None]
-"""Called by the run loop, which waits for it. One that can be slow goes inside a `Background`."""

@@ -11,7 +11,7 @@ import streamsig
 from streamsig.capture import camera
 from streamsig.capture.camera import Camera, read_camera
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.sources import find_source
+from streamsig.capture.sources.lookup import find_source
 from streamsig.errors import StreamsigError
 from tests.commands import run
 from tests.videos import PlayedCamera, cv2, greys, signer

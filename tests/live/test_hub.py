@@ -5,17 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from streamsig.capture.arrivals import Arrival, Ending, Refusal
 from streamsig.capture.files import read_frames
 from streamsig.capture.performer import Cue, perform
+from streamsig.capture.sources import Arrival, Refusal
 from streamsig.errors import StreamsigError
 from streamsig.live import hub as hubs
 from streamsig.live.hub import Hub
-from streamsig.live.recorder import Recorder, poses_used
-from streamsig.live.updates import Stats, Update
+from streamsig.live.recognizers import Recognizers
+from streamsig.live.sinks.recorder import RecorderSink
 from streamsig.pose.layouts import get_layout
 from streamsig.pose.mapping import joint_map
-from streamsig.recognition.engine import Engine
 from streamsig.recognition.recognizer import Recognizer
 from tests.peers import assert_paired
 
@@ -39,7 +38,7 @@ def named(frames, stream):
 class Run:
     def __init__(self, model):
         self.now, self.news = 0.0, []
-        self.hub = Hub(Engine(model), clock=lambda: self.now)
+        self.hub = Hub(Recognizers(model), clock=lambda: self.now)
 
     def deliver(self, *deliveries):
         self.now += 1 / FPS
@@ -57,11 +56,11 @@ class Run:
 
     @property
     def updates(self):
-        return [news for news in self.news if isinstance(news, Update)]
+        return [news for news in self.news if not news.stats]
 
     @property
     def stats(self):
-        return [news for news in self.news if isinstance(news, Stats)][-1]
+        return [news.stats for news in self.news if news.stats][-1]
 
     def ends(self, stream=None):
         """Closes the run, and checks that every start has its end."""
@@ -179,7 +178,7 @@ def test_a_silent_stream_ends_its_events_keeps_stating_and_is_then_forgotten(run
 
 
 def test_a_file_that_ends_stops_its_events_at_once(run):
-    run.play("replay", file=WAVING).wait(2).deliver(Ending("file"))
+    run.play("replay", file=WAVING).wait(2).news += run.hub.end("file")
     assert [(event.reason, event.time) for event in run.updates[-1].events] == [("stopped", WAVING[-1].time)]
 
 
@@ -252,9 +251,10 @@ def test_a_recording_replays_to_the_same_events_whatever_happened(run, performer
     run.play(sensor=[nobody, *with_fault(fault)]).play(sensor=crowd).wait(2)
     run.play(sensor=WAVING).wait(12).play(restarted=WAVING)
     assert {"finished", "silent", "stopped"} <= set(told(run.ends(), "reason"))
-    recorder = Recorder(tmp_path)
+    recorder = RecorderSink(tmp_path)
     for update in run.updates:
-        recorder.write(poses_used(update))
+        recorder.send(update)
+    recorder.close()
     assert [path.name for path in tmp_path.iterdir()] == ["cam0.csv"]
     again = Recognizer(performer_model, stream="cam0")
     replayed = [event for frame in read_frames(tmp_path / "cam0.csv") for event in again.push_frame(frame)]
@@ -262,7 +262,8 @@ def test_a_recording_replays_to_the_same_events_whatever_happened(run, performer
 
 
 def test_all_streams_are_scored_in_one_call(performer_model):
-    hub, batches = Hub(engine := Engine(performer_model)), []
+    hub, batches = Hub(Recognizers(performer_model)), []
+    engine = hub.recognizers.engine
     score = engine.score
     engine.score = lambda actors: batches.append(len(actors)) or score(actors)
     list(hub.receive(Arrival(replace(ROUTINE[0], stream=name), name, "feed", 0) for name in "abc"))

@@ -3,34 +3,16 @@
 import ipaddress
 import re
 import socket
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import zmq
 
 from streamsig.capture.network.keys import Keys
-from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
 
 POSES = "tcp://127.0.0.1:5555"
 PREDICTIONS = "tcp://127.0.0.1:5556"
 _TCP = re.compile(r"tcp://(?P<host>\[[0-9A-Fa-f:.]+\]|[\w.*-]+):(?P<port>[0-9]{1,5}|\*)")
-
-
-@dataclass(frozen=True)
-class FeedAddress:
-    endpoint: str
-    options: ReadOptions = field(default_factory=ReadOptions)
-    keys: Keys = field(default_factory=Keys)
-    bind: bool = False
-    streams: Sequence[str] = ()
-    """The streams to take; all, if empty."""
-
-    def __post_init__(self) -> None:
-        endpoint = checked_endpoint(self.endpoint)
-        if self.bind:
-            require_safe_to_bind(endpoint, self.keys)
 
 
 def checked_endpoint(endpoint: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import zmq
 from zmq.utils import z85
 
-from streamsig.capture.network.attention import Attention
+from streamsig.capture.network.awake_clock import AwakeClock
 from streamsig.capture.network.endpoints import (
     checked_endpoint,
     is_local,
@@ -48,7 +48,7 @@ class Link:
         if bind and keys.allowed:
             _start_authenticator(self._context, keys.allowed)
         self._open()
-        self._opened, self._attention = time.monotonic(), Attention()
+        self._opened, self._clock = time.monotonic(), AwakeClock()
         self._quiet_since: float | None = None
 
     def settle(self) -> None:
@@ -82,7 +82,7 @@ class Link:
 
     def _reopen_if_silent(self) -> None:
         """A link that died without closing looks just like a peer with nothing to say."""
-        now = self._attention.now()
+        now = self._clock.now()
         if self._quiet_since is None:
             self._quiet_since = now
         elif now - self._quiet_since > REOPEN_SECONDS:

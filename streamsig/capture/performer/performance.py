@@ -88,8 +88,10 @@ class Performer:
     ) -> None:
         self.names = repertoire(track)
         """What `act` accepts."""
-        self._track, self._requests = track, SimpleQueue[Cue]()
-        self._frames = _frames(_play(self._script(), seed, fps, STANDING, track), stream)
+        self.improvising = False
+        """Whether it goes through the demo's rounds while nothing is asked."""
+        self._track, self._requests, self._next_label = track, SimpleQueue[Cue](), NONE
+        self._frames = _frames(_play(self._script(seed), seed, fps, STANDING, track), stream)
 
     def __iter__(self) -> Iterator[Frame]:
         return self._frames
@@ -99,20 +101,27 @@ class Performer:
         check_label(name, self._track)
         self._requests.put(Cue(name, seconds, side))
 
-    def _script(self) -> Iterator[Line]:
-        is_seated = False
-        if self._track == "hands":
+    def get_ready(self, name: str) -> None:
+        """When idle, sit down or stand up as this action will need."""
+        self._next_label = name
+
+    def _script(self, seed: int) -> Iterator[Line]:
+        is_seated, rounds = False, demo_script(np.random.default_rng([seed, 2]), self._track)
+        if self._track == "hands" and not self.improvising:
             yield Cue("enter", 0.4)
         while True:
-            yield IDLE_SECONDS
-            if self._requests.empty():
-                continue
-            cue = self._requests.get()
-            if cue.label in (NEEDS_STANDING if is_seated else ("stand_up",)):
+            line: Line = IDLE_SECONDS
+            if not self._requests.empty():
+                line, self._next_label = self._requests.get(), NONE
+            elif self.improvising:
+                line = next(rounds)
+            label = line.label if isinstance(line, Cue) else self._next_label
+            if label in (NEEDS_STANDING if is_seated else ("stand_up",)):
                 yield from ("stand_up" if is_seated else "sit_down", 0.5)
-            if cue.label in (*NEEDS_STANDING, "stand_up"):
-                is_seated = cue.label == "sit_down"
-            yield cue
+                is_seated = not is_seated
+            if isinstance(line, Cue) and label in ("sit_down", "stand_up"):
+                is_seated = label == "sit_down"
+            yield line
 
 
 def _recording(stretches: list[Stretch], seed: int) -> Recording:

@@ -1,7 +1,6 @@
 """The picture of one stream: its people, their scores, and a timeline of recent actions."""
 
 from collections import deque
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -35,14 +34,15 @@ NOBODY = "Nobody in view: face the sensor, with head, shoulders and hands showin
 class Dashboard:
     """Draws the successive panels of one stream."""
 
-    def __init__(self, labels: Sequence[str]) -> None:
-        self._colours = {label: PALETTE[index % len(PALETTE)] for index, label in enumerate(labels)}
+    def __init__(self) -> None:
+        self._colours: dict[str, Colour] = {}
         self._stage = Stage()
         self._performed: deque[Span] = deque(maxlen=100)
 
     def draw(self, panel: Panel, hint: str = "") -> np.ndarray:
         """(HEIGHT, WIDTH, 3) BGR."""
         canvas = Canvas.blank()
+        self._colours = {label: PALETTE[index % len(PALETTE)] for index, label in enumerate(panel.labels)}
         figures = f"{panel.fps:.0f} fps  ·  lag {1000 * panel.lag:.0f} ms"
         draw_header(
             canvas, panel.stream, figures + f"  ·  {panel.dropped} dropped" * (panel.dropped > 0), hint
@@ -93,7 +93,7 @@ class Dashboard:
             best = set(
                 sorted(scores, key=lambda label: -scores[label])[: (height - HEADLINE_HEIGHT) // BAR_HEIGHT]
             )
-            pitch = min((height - HEADLINE_HEIGHT) // len(best), 68)
+            pitch = min((height - HEADLINE_HEIGHT) // max(len(best), 1), 68)
             for row, label in enumerate(label for label in scores if label in best):  # in a steady order
                 self._draw_bar(
                     canvas,

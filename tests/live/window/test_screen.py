@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 
-from streamsig.live.window import open_window, screen
+from streamsig.live.window import screen
 from tests.displays import press, virtual_display
 from tests.videos import cv2
 
@@ -24,13 +24,13 @@ while key != "q":
 
 def test_without_a_display_there_is_no_window(monkeypatch, caplog):
     monkeypatch.delenv("DISPLAY", raising=False)
-    assert open_window(["wave"]) is None
+    assert screen.open_screen() is None
     assert not caplog.text
 
 
 def test_a_display_that_cannot_be_reached_does_not_abort_the_process(monkeypatch, caplog):
     monkeypatch.setenv("DISPLAY", "malformed")
-    assert open_window(["wave"]) is None
+    assert screen.open_screen() is None
     assert "Check DISPLAY" in caplog.text
 
 

@@ -6,9 +6,10 @@ import pytest
 from streamsig.capture.performer import take
 from streamsig.errors import StreamsigError
 from streamsig.live.scene import Panel
+from streamsig.live.sinks.video import VideoSink
 from streamsig.live.window.canvas import PALETTE, TEXT
 from streamsig.live.window.dashboard import SCORES, STAGE, TIMELINE
-from streamsig.live.window.views import VideoSaver, Window
+from streamsig.live.window.views import Window
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS, get_layout
 from streamsig.recognition.messages import Event, PersonState, State
@@ -23,11 +24,11 @@ def panel(frame=WAVING, label="wave", score=0.9, events=(), stream="cam0", **tal
     people = [
         PersonState(person=person, label=label, id=0, scores={label: score}, **tallies) for person in persons
     ]
-    return Panel(stream, frame, persons, State(stream=stream, time=frame.time, people=people), events)
+    return Panel(stream, frame, persons, State(stream=stream, time=frame.time, people=people), events, LABELS)
 
 
 def picture(*panels):
-    return Window(None, LABELS).picture(panels)
+    return Window(None).picture(panels)
 
 
 def where(image, box, colour):
@@ -96,10 +97,10 @@ def test_nobody_a_crowd_and_many_streams_are_all_shown():
 def test_a_video_keeps_the_pace_of_the_source_through_jumps_of_its_clock(
     tmp_path, suffix, caplog, monkeypatch
 ):
-    monkeypatch.setattr("streamsig.live.window.views.MAX_STILL_SECONDS", 0.2)
-    saver = VideoSaver(path := tmp_path / f"out{suffix}", LABELS)
+    monkeypatch.setattr("streamsig.live.sinks.video.MAX_STILL_SECONDS", 0.2)
+    saver = VideoSink(path := tmp_path / f"out{suffix}")
     for time in (5.0, 5.1, 5.11, 5.2, 1e9, 0.0):
-        saver.draw([panel(replace(WAVING, time=time))])
+        saver.write(panel(replace(WAVING, time=time)))
     saver.close()
     assert cv2.VideoCapture(str(path)).get(cv2.CAP_PROP_FRAME_COUNT) == 13
     assert "incomplete" not in caplog.text
@@ -110,4 +111,4 @@ def test_a_video_keeps_the_pace_of_the_source_through_jumps_of_its_clock(
 )
 def test_a_video_that_cannot_be_written_is_refused_at_once(tmp_path, name, message):
     with pytest.raises(StreamsigError, match=message):
-        VideoSaver(tmp_path / name, LABELS)
+        VideoSink(tmp_path / name)

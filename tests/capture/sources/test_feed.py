@@ -2,12 +2,10 @@ import time
 
 import pytest
 
-from streamsig.capture import pacing
-from streamsig.capture.arrivals import Arrival, Refusal
-from streamsig.capture.network import feed as feeds
-from streamsig.capture.network.endpoints import FeedAddress
-from streamsig.capture.network.feed import Feed
-from streamsig.capture.pacing import MAX_LAG
+from streamsig.capture.sources import Arrival, Refusal, pacing
+from streamsig.capture.sources import feed as feeds
+from streamsig.capture.sources.feed import Feed, FeedSource
+from streamsig.capture.sources.pacing import MAX_LAG
 from tests.peers import ANY_PORT, Publisher, pose, until
 
 
@@ -15,7 +13,7 @@ from tests.peers import ANY_PORT, Publisher, pose, until
 def connected(closed):
     def connect(**settings):
         peer = closed(Publisher())
-        feed = Feed(FeedAddress(peer.endpoint, **settings))
+        feed = Feed(FeedSource(peer.endpoint, **settings))
         closed(feed.link)
         until(lambda: feed.take() or peer.joined())
         return peer, feed
@@ -75,7 +73,7 @@ def test_a_message_of_the_wrong_size_is_refused_and_the_feed_goes_on(connected, 
     peer.send("pose/cam0/", pose(1))
     refusal, _ = take_until(feed, 1)
     assert isinstance(refusal, Refusal)
-    assert "one JSON part, of at most 1 MiB" in refusal.complaint
+    assert "one JSON part, of at most 1 MiB" in refusal.reason
 
 
 def test_streams_are_chosen_by_name_or_prefix(connected):
@@ -88,7 +86,7 @@ def test_streams_are_chosen_by_name_or_prefix(connected):
 
 
 def test_a_bound_feed_tells_its_senders_apart(closed):
-    feed = Feed(FeedAddress(ANY_PORT, bind=True))
+    feed = Feed(FeedSource(ANY_PORT, bind=True))
     endpoint, origins = closed(feed.link).endpoint, []
     peers = [closed(Publisher(endpoint, connect=True)) for _ in range(2)]
     for peer in peers:

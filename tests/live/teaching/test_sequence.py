@@ -11,19 +11,21 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.performer import improvise
 from streamsig.errors import StreamsigError
 from streamsig.live.teaching.folder import TakeFolder
-from streamsig.live.teaching.lesson import Lesson, plan_takes
+from streamsig.live.teaching.sequence import TakeSequence, plan_takes
 
 
-class Pupil:
-    """Performs for a lesson of two takes of `a`, one second each, after a countdown of one."""
+class User:
+    """Performs for a sequence of two takes of `a`, one second each, after a countdown of one."""
 
     def __init__(self, folder, review=0):
-        self.lesson = Lesson(plan_takes(["a"], 2, 1.0, rest=0), TakeFolder(folder, ["a"]), 1.0, review)
+        self.sequence = TakeSequence(
+            plan_takes(["a"], 2, 1.0, rest=0), TakeFolder(folder, ["a"]), 1.0, review
+        )
         self.frames, self._folder = improvise(fps=10), folder
 
     def perform(self, seconds, change=lambda frame: frame):
         for frame in islice(self.frames, round(10 * seconds)):
-            self.lesson.push(change(frame))
+            self.sequence.push(change(frame))
 
     def saved(self):
         return {path.name: path.read_bytes() for path in self._folder.rglob("*") if path.is_file()}
@@ -42,46 +44,46 @@ def hiding(*words):
 
 
 def test_each_take_is_saved_as_it_ends_and_holds_what_followed_the_countdown(tmp_path):
-    pupil = Pupil(tmp_path)
-    pupil.perform(2.0)
-    assert not pupil.saved()
-    pupil.perform(0.1)
+    user = User(tmp_path)
+    user.perform(2.0)
+    assert not user.saved()
+    user.perform(0.1)
     take = read_recording(tmp_path / "a/take_001.csv", ReadOptions())
     expected = [frame.points for frame in islice(improvise(fps=10), 10, 21)]
     np.testing.assert_allclose(take.points, expected, atol=1e-6)
     assert (take.times[0], take.times[-1], take.spans) == (0, 1, None)
-    pupil.perform(2.0)
-    assert pupil.lesson.finished
-    assert len(pupil.saved()) == 2
+    user.perform(2.0)
+    assert user.sequence.finished
+    assert len(user.saved()) == 2
 
 
 def test_a_redo_replaces_the_last_take_only_once_the_new_one_is_whole(tmp_path):
-    pupil = Pupil(tmp_path, review=1)
-    pupil.perform(4.5)
-    before = pupil.saved()
-    assert not pupil.lesson.finished
-    pupil.lesson.redo()
-    pupil.perform(1.5)
-    assert pupil.saved() == before
-    pupil.perform(2.0)
-    assert {name: content == before[name] for name, content in pupil.saved().items()} == {
+    user = User(tmp_path, review=1)
+    user.perform(4.5)
+    before = user.saved()
+    assert not user.sequence.finished
+    user.sequence.redo()
+    user.perform(1.5)
+    assert user.saved() == before
+    user.perform(2.0)
+    assert {name: content == before[name] for name, content in user.saved().items()} == {
         "take_001.csv": True,
         "take_002.csv": False,
     }
-    assert pupil.lesson.finished
+    assert user.sequence.finished
 
 
 def test_a_redo_during_a_take_starts_that_take_again(tmp_path):
-    pupil = Pupil(tmp_path)
-    pupil.perform(3.5)
-    pupil.lesson.redo()
-    assert (pupil.lesson.index, pupil.lesson.recording) == (1, False)
+    user = User(tmp_path)
+    user.perform(3.5)
+    user.sequence.redo()
+    assert (user.sequence.index, user.sequence.recording) == (1, False)
 
 
 def test_the_countdown_waits_for_someone(tmp_path, caplog):
-    pupil = Pupil(tmp_path)
-    pupil.perform(10, absent)
-    assert not pupil.lesson.recording
+    user = User(tmp_path)
+    user.perform(10, absent)
+    assert not user.sequence.recording
     assert caplog.text.count("Nobody is in view") == 1
 
 
@@ -90,30 +92,30 @@ def test_the_countdown_waits_for_someone(tmp_path, caplog):
     [(absent, "You were out of view"), (lambda frame: replace(frame, time=frame.time + 1e9), "clock jumped")],
 )
 def test_a_spoilt_take_is_repeated(tmp_path, caplog, change, warning):
-    pupil = Pupil(tmp_path)
-    pupil.perform(1.3)
-    pupil.perform(1.0, change)
-    assert not pupil.saved()
+    user = User(tmp_path)
+    user.perform(1.3)
+    user.perform(1.0, change)
+    assert not user.saved()
     assert warning in caplog.text
-    pupil.perform(4.5)
-    assert len(pupil.saved()) == 2
+    user.perform(4.5)
+    assert len(user.saved()) == 2
 
 
 def test_hidden_hands_are_warned_of_each_time_and_hidden_legs_once(tmp_path, caplog):
-    pupil = Pupil(tmp_path)
-    pupil.perform(4.1, hiding("wrist", "hand", "ankle", "foot"))
+    user = User(tmp_path)
+    user.perform(4.1, hiding("wrist", "hand", "ankle", "foot"))
     assert (caplog.text.count("in that take: hands."), caplog.text.count("legs are out of view")) == (2, 1)
-    assert len(pupil.saved()) == 2
+    assert len(user.saved()) == 2
 
 
 def test_a_full_disk_leaves_finished_takes_and_nothing_else(tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    pupil = Pupil(tmp_path)
-    pupil.perform(2.5)
-    before = pupil.saved()
+    user = User(tmp_path)
+    user.perform(2.5)
+    before = user.saved()
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(StreamsigError, match=r"take_002\.csv: No space left"):
-        pupil.perform(2)
-    assert pupil.saved() == before != {}
+        user.perform(2)
+    assert user.saved() == before != {}

@@ -9,6 +9,8 @@ from pathlib import Path
 
 from streamsig.capture.names import to_cell
 from streamsig.errors import StreamsigError
+from streamsig.live.sinks.background import BackgroundSink
+from streamsig.live.updates import Update
 from streamsig.recognition.messages import Event
 
 FIRST_COLUMNS = (
@@ -19,7 +21,7 @@ FIRST_COLUMNS = (
 COLUMNS = (*FIRST_COLUMNS, "count", "range")
 
 
-class EventLog:
+class EventLogSink(BackgroundSink[Event]):
     """Adds to what earlier runs wrote, a whole line at a time."""
 
     def __init__(self, path: Path) -> None:
@@ -31,6 +33,11 @@ class EventLog:
         except OSError as error:
             raise StreamsigError(f"Cannot write {path}: {error.strerror}.") from error
         self._file.write(lead_in)
+        super().__init__(str(path))
+
+    def select(self, update: Update) -> None:
+        for event in update.events:
+            self.put(event, vital=True)
 
     def write(self, event: Event) -> None:
         message = event.message()
@@ -39,7 +46,7 @@ class EventLog:
         )
         self._file.flush()
 
-    def close(self) -> None:
+    def finish(self) -> None:
         self._file.close()
 
     def _lead_in(self, path: Path) -> str:

@@ -3,8 +3,8 @@ import math
 
 import pytest
 
-from streamsig.capture import pacing
-from streamsig.capture.pacing import Pacer
+from streamsig.capture.sources import pacing
+from streamsig.capture.sources.pacing import Pacer
 
 
 class Watch:
@@ -23,9 +23,8 @@ class Watch:
 def play(monkeypatch):
     def play(times, work=lambda time: 0, **settings):
         """The frames let through, each with the moment at which it was."""
-        watch, pacer, shown = Watch(), Pacer(**settings), {}
+        pacer, shown = Pacer(watch := Watch(), **settings), {}
         monkeypatch.setattr(pacing, "time", watch)
-        pacer.cancelled = watch
         for time in times:
             if pacer.wanted(time):
                 shown[time] = watch.now - 100

@@ -5,18 +5,24 @@ time, and each sender's stream waits in a queue of its own, which is cut short w
 """
 
 import logging
+import threading
 import time
 from collections import deque
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 
 import zmq
 
-from streamsig.capture.arrivals import Arrival, Refusal
 from streamsig.capture.network import pose_message
-from streamsig.capture.network.endpoints import FeedAddress
+from streamsig.capture.network.endpoints import checked_endpoint, require_safe_to_bind
+from streamsig.capture.network.keys import Keys
 from streamsig.capture.network.link import Link
 from streamsig.capture.network.topics import prefixes
-from streamsig.capture.pacing import MAX_LAG, Patience
+from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.axes import parse_axes
+from streamsig.capture.sources import Arrival, Batches, Refusal
+from streamsig.capture.sources.pacing import MAX_LAG, LagLimit
 from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import get_layout
 
@@ -29,6 +35,42 @@ FLUSH_SECONDS = 0.15
 """After a stall, what comes within this time is still the past, on its way through buffers."""
 MAX_QUEUE_BYTES = 16 << 20
 HINT_SECONDS = 5.0
+WAIT_MS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class FeedSource:
+    """A ZeroMQ endpoint on which poses are published."""
+
+    name: str
+    """The endpoint."""
+    options: ReadOptions = field(default_factory=ReadOptions)
+    keys: Keys = field(default_factory=Keys)
+    bind: bool = False
+    streams: Sequence[str] = ()
+    """The streams to take; all, if empty."""
+
+    def __post_init__(self) -> None:
+        endpoint = checked_endpoint(self.name)
+        if self.bind:
+            require_safe_to_bind(endpoint, self.keys)
+        if self.options.layout:  # a mistake in these is the user's, not that of every message
+            get_layout(self.options.layout)
+        if self.options.axes:
+            parse_axes(self.options.axes)
+
+    def read(self, stop: threading.Event) -> Batches:
+        feed = Feed(self)
+        with closing(feed.link):
+            log.info("Taking poses from %s", feed.link.endpoint)
+            while not stop.is_set():
+                began = time.monotonic()
+                if not feed.behind:
+                    feed.link.socket.poll(WAIT_MS)
+                idle = time.monotonic() - began
+                # After a longer wait the process was suspended, and messages may have come long ago.
+                if batch := feed.take(idle if idle <= MAX_LAG else 0.0):
+                    yield batch
 
 
 class _Queue:
@@ -36,7 +78,7 @@ class _Queue:
 
     def __init__(self) -> None:
         self.messages: deque[tuple[float, bytes]] = deque()
-        self.patience = Patience()
+        self.lag_limit = LagLimit()
         self._bytes = self._dropped = 0
 
     def put(self, arrived: float, body: bytes) -> None:
@@ -47,7 +89,7 @@ class _Queue:
 
     def take(self, now: float) -> tuple[float, bytes, int]:
         """The next message that is worth having, and how many were dropped before it."""
-        if len(self.messages) > 1 and self.patience.runs_out(now - self.messages[0][0], now):
+        if len(self.messages) > 1 and self.lag_limit.is_exceeded(now - self.messages[0][0], now):
             self._skip_to_newest()
         arrived, body = self.messages.popleft()
         self._bytes -= len(body)
@@ -61,15 +103,11 @@ class _Queue:
 
 
 class Feed:
-    def __init__(self, address: FeedAddress) -> None:
-        if address.options.layout:  # a mistake in these is the user's, not that of every message
-            get_layout(address.options.layout)
-        if address.options.axes:
-            parse_axes(address.options.axes)
-        self._address = address
-        self.link = Link(
-            address.endpoint, address.keys, bind=address.bind, topics=prefixes("pose", address.streams)
-        )
+    """An open `FeedSource`."""
+
+    def __init__(self, source: FeedSource) -> None:
+        self._source = source
+        self.link = Link(source.name, source.keys, bind=source.bind, topics=prefixes("pose", source.streams))
         self.behind = False
         """Whether there is more to take at once."""
         self._queues: dict[tuple[int, bytes], _Queue] = {}
@@ -87,7 +125,7 @@ class Feed:
                 deliveries.append(self._decode(key[0], key[1], *queue.take(now)))
             if queue.messages:
                 self.behind = True
-            elif now > queue.patience.wary_until:
+            elif now > queue.lag_limit.strict_until:
                 del self._queues[key]
         self._hint(deliveries, now)
         return deliveries
@@ -105,7 +143,7 @@ class Feed:
                 )
                 refusals.append(self._refusal(bytes(parts[0].buffer[:60]), limit))
             else:
-                sender = parts[0].get(zmq.SRCFD) if self._address.bind else 0
+                sender = parts[0].get(zmq.SRCFD) if self._source.bind else 0
                 if (queue := self._queues.get(key := (sender, parts[0].bytes))) is None:
                     queue = self._queues[key] = _Queue()
                 queue.put(self._emptied, parts[1].bytes)  # the earliest that it can have come
@@ -120,7 +158,7 @@ class Feed:
         self, sender: int, topic: bytes, arrived: float, body: bytes, dropped: int
     ) -> Arrival | Refusal:
         try:
-            frame = pose_message.decode(pose_message.stream_of(topic), body, self._address.options)
+            frame = pose_message.decode(pose_message.stream_of(topic), body, self._source.options)
         except StreamsigError as error:
             return self._refusal(topic, str(error), dropped)
         return Arrival(frame, (self, sender), "feed", arrived, dropped)
@@ -137,5 +175,5 @@ class Feed:
             log.info(
                 "No poses on %s yet. Senders must %s it, with the topic pose/<stream>/ and matching keys.",
                 self.link.endpoint,
-                "connect to" if self._address.bind else "bind",
+                "connect to" if self._source.bind else "bind",
             )

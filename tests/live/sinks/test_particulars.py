@@ -1,6 +1,7 @@
 """OSC, event files, recordings, the terminal view, and the threads that keep them from the loop."""
 
 import csv
+import dataclasses
 import errno
 import io
 import json
@@ -16,16 +17,17 @@ from rich.console import Console
 
 from streamsig.capture.files import read_frames
 from streamsig.errors import StreamsigError
-from streamsig.live.background import Background
-from streamsig.live.event_log import EventLog
-from streamsig.live.osc import OscSender
-from streamsig.live.recorder import Recorder
 from streamsig.live.scene import Scene
+from streamsig.live.sinks.background import BackgroundSink, StuckError
+from streamsig.live.sinks.event_log import EventLogSink
+from streamsig.live.sinks.osc import OscSink
+from streamsig.live.sinks.recorder import RecorderSink
 from streamsig.live.terminal import table_of
 from streamsig.live.updates import Update
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import get_layout
 from streamsig.recognition.messages import Event, PersonState, State
+from tests.peers import until
 
 ODD_LABELS = ["<b>x</b>", "=1+1", "../up", "grüßen", "挥手", "拍手", "[red]x", "a b", "a_b", "*?{#,}"]
 START = Event(
@@ -57,10 +59,10 @@ def osc(closed):
     receiver.settimeout(0.05)
 
     def connect(labels):
-        sender = closed(OscSender(f"127.0.0.1:{receiver.getsockname()[1]}", labels))
+        sender = closed(OscSink(f"127.0.0.1:{receiver.getsockname()[1]}"))
 
         def send(update):
-            sender.send(update)
+            sender.write(dataclasses.replace(update, labels=labels))
             heard = {}
             with suppress(TimeoutError):
                 while message := OscMessage(receiver.recv(4096)):
@@ -113,11 +115,11 @@ def test_odd_names_stay_text_in_osc_and_get_safe_addresses_of_their_own(osc):
 @pytest.mark.parametrize("target", ["9000", "127.0.0.1", "127.0.0.1:0", "127.0.0.1:70000"])
 def test_a_bad_osc_target_is_refused(target):
     with pytest.raises(StreamsigError, match="HOST:PORT"):
-        OscSender(target, ["wave"])
+        OscSink(target)
 
 
 def write_events(path, events):
-    log = EventLog(path)
+    log = EventLogSink(path)
     for event in events:
         log.write(event)
     log.close()
@@ -152,13 +154,13 @@ def test_a_csv_of_events_has_count_and_range_unless_it_was_begun_without_them(tm
 def test_another_kind_of_file_is_left_alone(tmp_path, name):
     (path := tmp_path / name).write_text("time,pelvis_x\n")
     with pytest.raises(StreamsigError, match="something other than events"):
-        EventLog(path)
+        EventLogSink(path)
     assert path.read_text() == "time,pelvis_x\n"
 
 
 def test_recordings_stay_in_their_folder_and_overwrite_nothing(tmp_path):
     (tmp_path / "cam0.csv").write_text("mine")
-    recorder = Recorder(tmp_path)
+    recorder = RecorderSink(tmp_path)
     for stream in ("cam0", "..", "..\\up", "挥" * 100):
         recorder.write(Update(stream, frame()))
     recorder.write(Update("cam0", frame(1.0, "coco17")))
@@ -174,33 +176,33 @@ def test_recordings_stay_in_their_folder_and_overwrite_nothing(tmp_path):
 
 def test_the_terminal_shows_label_and_confidence_as_plain_text():
     scene, console, label = Scene(), Console(file=io.StringIO(), width=100), "[red]挥手\x1b[2J"
-    scene(Update("[b]cam", frame(), [3], [START], state({3: label}, [label])))
-    scene(Update("[b]cam", events=[END]))
+    scene.send(Update("[b]cam", frame(), [3], [START], state({3: label}, [label])))
+    scene.send(Update("[b]cam", events=[END]))
     console.print(table_of(scene.panels()))
     row = console.file.getvalue().splitlines()[1]
     assert all(text in row for text in ("[b]cam", "person 3", "[red]挥手\\x1b[2J", "50%", "wave"))
-    scene(Update("[b]cam", gone=True))
+    scene.send(Update("[b]cam", gone=True))
     assert not scene.panels()
 
 
 def test_the_terminal_keeps_a_sets_count_and_progress_between_repetitions():
     scene, console = Scene(), Console(file=io.StringIO(), width=80)
-    scene(Update("cam0", frame(), [3], [START, END], state({3: "none"})))
+    scene.send(Update("cam0", frame(), [3], [START, END], state({3: "none"})))
     console.print(table_of(scene.panels()))
     assert {"person", "━━╸", "17", "wave"} <= set(console.file.getvalue().splitlines()[1].split())
 
 
 def test_a_slow_output_loses_the_least_important_and_says_so(caplog):
     go, written = threading.Event(), []
-    thread = Background("the disk", lambda item: go.wait() and written.append(item), limit=10, patience=0.05)
+    thread = BackgroundSink("the disk")
+    thread.write, thread.limit, thread.hurry = lambda item: go.wait() and written.append(item), 10, True
     for number in range(1000):
         thread.put(number)
     thread.put("event", vital=True)
-    thread.close()
-    assert not thread.wait(hurried=lambda: True)
+    with pytest.raises(StuckError):
+        thread.close()
     go.set()
-    assert thread.wait(hurried=lambda: False)
-    assert written[-1] == "event"
+    until(lambda: written[-1:] == ["event"])
     assert len(written) <= 12
     assert caplog.messages == ["Writing to the disk is too slow, and some of it is left out."]
 
@@ -209,9 +211,10 @@ def test_a_full_disk_is_reported_and_the_file_is_closed(caplog):
     def fail(_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    thread = Background("poses", fail, (finished := threading.Event()).set)
+    thread = BackgroundSink("poses")
+    thread.write, thread.finish = fail, (finished := threading.Event()).set
     thread.put("frame")
-    assert thread.wait(hurried=lambda: False)
+    with pytest.raises(StreamsigError):
+        thread.close()
     assert finished.is_set()
-    assert isinstance(thread.error, StreamsigError)
     assert "Cannot write to poses: No space left on device. Recognition goes on" in caplog.text

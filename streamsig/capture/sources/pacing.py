@@ -3,26 +3,31 @@
 import math
 import threading
 import time
+from collections.abc import Hashable, Iterable
 
+from streamsig.capture.sources import Arrival, Batches
 from streamsig.pose.clock import MAX_GAP, Clock, Tick
+from streamsig.pose.frame import Frame
 
 MAX_LAG = 0.5
 """Seconds by which a stream may fall behind before it skips to the present."""
-WARY_LAG = 0.1
-WARY_SECONDS = 2.0
-"""For this long after a skip, `WARY_LAG` holds: overload then thins frames out and leaves no long holes."""
+STRICT_LAG = 0.1
+STRICT_SECONDS = 2.0
+"""For this long after a skip, `STRICT_LAG` holds: overload then thins frames out and leaves no long holes."""
 MAX_WAIT = 3.0
 """A longer gap in a recording is cut to this."""
 
 
-class Patience:
-    def __init__(self) -> None:
-        self.wary_until = -math.inf
+class LagLimit:
+    """`MAX_LAG`, or `STRICT_LAG` soon after that was exceeded."""
 
-    def runs_out(self, lag: float, now: float) -> bool:
-        if lag <= (WARY_LAG if now < self.wary_until else MAX_LAG):
+    def __init__(self) -> None:
+        self.strict_until = -math.inf
+
+    def is_exceeded(self, lag: float, now: float) -> bool:
+        if lag <= (STRICT_LAG if now < self.strict_until else MAX_LAG):
             return False
-        self.wary_until = now + WARY_SECONDS
+        self.strict_until = now + STRICT_SECONDS
         return True
 
 
@@ -32,13 +37,12 @@ class Pacer:
     When its reader is late it skips frames, or if it may not `skip`, carries on from where it is.
     """
 
-    def __init__(self, speed: float = 1.0, *, skip: bool = True) -> None:
+    def __init__(self, stop: threading.Event, speed: float = 1.0, skip: bool = True) -> None:
         self.due: float | None = None
         """When the latest frame was due, by `time.monotonic`."""
         self.dropped = 0
-        self.cancelled = threading.Event()
-        self._speed, self._skip = speed, skip
-        self._clock, self._patience = Clock(), Patience()
+        self._stop, self._speed, self._skip = stop, speed, skip
+        self._clock, self._limit = Clock(), LagLimit()
         self._skip_until = -math.inf
 
     def wanted(self, frame_time: float) -> bool:
@@ -47,10 +51,10 @@ class Pacer:
         self.due = now if self.due is None or self._speed == math.inf else self.due + step / self._speed
         if self.due >= now:
             self._skip_until = -math.inf
-            self.cancelled.wait(self.due - now)
+            self._stop.wait(self.due - now)
             return True
         if self._skip_until == -math.inf:
-            if not self._patience.runs_out(now - self.due, now):
+            if not self._limit.is_exceeded(now - self.due, now):
                 return True
             self._skip_until = now + MAX_GAP / 2 if self._skip else now
         if now < self._skip_until:
@@ -59,8 +63,13 @@ class Pacer:
         self.due, self._skip_until = now, -math.inf  # even skipping does not catch up
         return True
 
-    def drop(self, frames: int) -> None:
-        self.dropped += frames
+    def batches(self, origin: Hashable, wanted: Iterable[Frame]) -> Batches:
+        """A source's batches, from frames that have each just been `wanted`."""
+        for frame in wanted:
+            if self._stop.is_set():
+                return
+            dropped, self.dropped = self.dropped, 0
+            yield [Arrival(frame, origin, "replay", self.due or 0.0, dropped)]
 
     def _step(self, frame_time: float) -> float:
         before = self._clock.now

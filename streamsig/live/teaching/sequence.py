@@ -1,4 +1,4 @@
-"""The course of a recording session. It runs on the source's clock, so any source can drive it."""
+"""The prompted takes of `streamsig record`. They run on the source's clock, so any source can drive them."""
 
 import logging
 from collections import Counter
@@ -8,6 +8,7 @@ from math import ceil
 from pathlib import Path
 
 from streamsig.capture.names import printable
+from streamsig.live.takes import from_time_zero
 from streamsig.live.teaching.folder import TakeFolder
 from streamsig.live.teaching.visibility import BODY, out_of_view
 from streamsig.pose.clock import Clock, Tick
@@ -21,7 +22,9 @@ NOBODY = "Nobody is in view. Face the sensor, with your head, shoulders and hand
 
 
 @dataclass
-class Take:
+class Prompt:
+    """One take that is asked for."""
+
     label: str
     title: str
     seconds: float
@@ -35,23 +38,23 @@ class Take:
         return "Start at rest, do it once, and come back to rest."
 
 
-def plan_takes(labels: Sequence[str], takes: int, seconds: float, rest: float) -> list[Take]:
+def plan_takes(labels: Sequence[str], takes: int, seconds: float, rest: float) -> list[Prompt]:
     plan = [
-        Take(label, f"{label}, take {n + 1} of {takes}", seconds) for label in labels for n in range(takes)
+        Prompt(label, f"{label}, take {n + 1} of {takes}", seconds) for label in labels for n in range(takes)
     ]
-    return [*plan, Take(NONE, "rest", rest)] if rest else plan
+    return [*plan, Prompt(NONE, "rest", rest)] if rest else plan
 
 
-class Lesson:
+class TakeSequence:
     """Counts down, records and saves each take. After the last, `review` seconds remain to redo it."""
 
-    def __init__(self, takes: list[Take], folder: TakeFolder, countdown: float, review: float = 0) -> None:
+    def __init__(self, takes: list[Prompt], folder: TakeFolder, countdown: float, review: float = 0) -> None:
         self.takes, self.index = takes, 0
         self.recording = False
         self.hidden: tuple[str, ...] = ()
         """What is out of view just now."""
         self.note = ""
-        """The latest news, for a window."""
+        """The latest remark, for a window."""
         self._folder, self._countdown, self._review = folder, countdown, review
         self._clock = Clock()
         self._elapsed = self._alone = 0.0
@@ -60,7 +63,7 @@ class Lesson:
         self._mentioned_legs = False
 
     @property
-    def take(self) -> Take | None:
+    def take(self) -> Prompt | None:
         return self.takes[self.index] if self.index < len(self.takes) else None
 
     @property
@@ -108,7 +111,7 @@ class Lesson:
             if not self.remaining:
                 self._finish(self.take)
 
-    def _count_down(self, take: Take, step: float, shown: int | None) -> None:
+    def _count_down(self, take: Prompt, step: float, shown: int | None) -> None:
         if BODY in self.hidden:
             if self._alone <= PATIENCE_SECONDS < self._alone + step:
                 log.warning(NOBODY)
@@ -121,14 +124,12 @@ class Lesson:
         elif self._elapsed and ceil(self.remaining) != shown:
             log.info("  %d", ceil(self.remaining))
 
-    def _finish(self, take: Take) -> None:
+    def _finish(self, take: Prompt) -> None:
         seen = {part: 1 - count / len(self._frames) for part, count in self._unseen.items()}
         if seen.pop(BODY, 1) < MIN_SHARE_PRESENT:
             self._repeat("You were out of view")
             return
-        start = self._frames[0].time
-        frames = [replace(frame, time=round(frame.time - start, 6)) for frame in self._frames]
-        take.path = self._folder.save(take.label, frames, replacing=take.path)
+        take.path = self._folder.save(take.label, from_time_zero(self._frames), replacing=take.path)
         self.note = f"Saved {take.title}."
         log.info("  Saved %s", printable(str(take.path)))
         self._warn([part for part, share in seen.items() if share < MIN_SHARE_SEEN], take)
@@ -136,7 +137,7 @@ class Lesson:
             self.index += 1
         self._begin()
 
-    def _warn(self, parts: list[str], take: Take) -> None:
+    def _warn(self, parts: list[str], take: Prompt) -> None:
         if "legs" in parts and not self._mentioned_legs:
             self._mentioned_legs = True
             log.warning("  Your legs are out of view. That is fine for gestures of the arms and head.")

@@ -48,10 +48,10 @@ next(frames), next(events)
 """
 FIRST_RUN = """
 import logging, numba
-from streamsig.compiling import announce_compiling, quick_kernel_loading
+from streamsig.compiling import announce_compiling
 
 logging.basicConfig(level="INFO")
-with announce_compiling(), quick_kernel_loading():
+with announce_compiling():
     assert numba.njit(cache=True)(lambda x: x + 1)(1) == 2
     assert numba.njit(cache=True)(lambda x: x + 2)(1) == 3
 """

@@ -12,19 +12,19 @@ LINES_A_PERIOD = 5
 MAX_LENGTH = 500
 
 
-class Complaints:
-    """Logs a few different lines in each period, and counts them all."""
+class ThrottledLog:
+    """Logs a few different warnings in each period, and counts them all."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.count = 0
         self._clock, self._period_end = clock, clock() + PERIOD_SECONDS
-        self._said: set[str] = set()
+        self._logged: set[str] = set()
 
-    def add(self, complaint: str) -> None:
+    def warn(self, warning: str) -> None:
         self.count += 1
         if self._clock() > self._period_end:
-            self._said, self._period_end = set(), self._clock() + PERIOD_SECONDS
-        if len(self._said) < LINES_A_PERIOD and complaint not in self._said:
-            self._said.add(complaint)
+            self._logged, self._period_end = set(), self._clock() + PERIOD_SECONDS
+        if len(self._logged) < LINES_A_PERIOD and warning not in self._logged:
+            self._logged.add(warning)
             so_far = f" ({self.count} so far)" if self.count > LINES_A_PERIOD else ""
-            log.warning("%s%s", printable(complaint[:MAX_LENGTH]), so_far)
+            log.warning("%s%s", printable(warning[:MAX_LENGTH]), so_far)

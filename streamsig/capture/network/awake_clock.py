@@ -5,7 +5,7 @@ import time
 MAX_STEP = 0.25
 
 
-class Attention:
+class AwakeClock:
     """A clock that runs only while it is looked at often.
 
     A process that was suspended, or busy, finds its sockets empty for a moment when it comes back. That

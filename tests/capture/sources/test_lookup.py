@@ -1,20 +1,15 @@
 """What all sources have in common, and `PoseSender` at the other end of a feed."""
 
-import math
 import threading
 import time
-from itertools import islice
 
 import numpy as np
 import pytest
 
 import streamsig
-from streamsig.capture.arrivals import Arrival
-from streamsig.capture.intake import Intake
 from streamsig.capture.network.keys import generate
 from streamsig.capture.performer import take
-from streamsig.capture.replay import Replay
-from streamsig.capture.sources import find_source
+from streamsig.capture.sources.lookup import find_source
 from streamsig.capture.writing import write_recording
 from streamsig.errors import StreamsigError
 from tests.peers import ANY_PORT
@@ -80,7 +75,7 @@ def test_a_file_comes_at_its_own_pace_and_whole_however_slow_its_reader(recordin
 
 @pytest.mark.parametrize(("source", "name"), [("webcam", "cam0"), (2, "cam2"), ("1", "cam1")])
 def test_cameras_are_named_by_their_number(source, name, monkeypatch):
-    monkeypatch.setattr("streamsig.capture.camera.await_permission", lambda number: None)
+    monkeypatch.setattr("streamsig.capture.sources.camera.await_permission", lambda number: None)
     assert find_source(source).name == name
 
 
@@ -92,16 +87,3 @@ def test_a_sender_refuses_what_would_not_arrive_or_not_be_encrypted(tmp_path):
         streamsig.PoseSender(ANY_PORT, "a/b")
     with streamsig.PoseSender(ANY_PORT) as sender, pytest.raises(StreamsigError, match="layout"):
         sender.send(FRAMES[0].points, 0)
-
-
-def test_a_source_that_fails_midway_lets_the_others_finish(caplog):
-    def unplugged():
-        yield from islice(FRAMES, 3)
-        raise StreamsigError("It was unplugged.")
-
-    taken, sources = [], [Replay("a", unplugged(), math.inf), Replay("b", FRAMES, 2)]
-    with pytest.raises(StreamsigError, match="unplugged"), Intake(sources) as intake:
-        while not intake.finished:
-            taken += intake.take()
-    assert sum(1 + it.dropped for it in taken if isinstance(it, Arrival)) == 33
-    assert "It was unplugged. The other sources go on." in caplog.text

@@ -11,6 +11,7 @@ from typing import IO
 from streamsig.capture.names import to_folder_name
 from streamsig.capture.writing import RecordingWriter
 from streamsig.errors import StreamsigError
+from streamsig.live.sinks.background import BackgroundSink
 from streamsig.live.updates import Update
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import Layout
@@ -18,18 +19,8 @@ from streamsig.pose.layouts import Layout
 MAX_STEM_BYTES = 200
 
 
-def poses_used(update: Update) -> Update:
-    """Without the picture or the rows that were not used, and with our person numbers as ids."""
-    if (frame := update.frame) is None:
-        return update
-    people = {row: person for row, person in enumerate(update.persons) if person is not None}
-    rows, ids = list(people), tuple(people.values())
-    confidence = None if frame.confidence is None else frame.confidence[rows]
-    return Update(update.stream, Frame(frame.time, frame.layout, frame.points[rows], confidence, ids))
-
-
 @dataclass
-class _Tape:
+class _Recording:
     """One stream's recording. Its file is open only while the stream is there."""
 
     path: Path | None = None
@@ -39,7 +30,7 @@ class _Tape:
     """A file opens with a person. Of the empty frames before, a clock would remember only two."""
 
 
-class Recorder:
+class RecorderSink(BackgroundSink[Update]):
     """A file for each stream, and a new one if its skeleton changes. It never overwrites."""
 
     def __init__(self, folder: Path) -> None:
@@ -50,33 +41,40 @@ class Recorder:
         if not os.access(folder, os.W_OK):
             raise StreamsigError(f"Cannot write in {folder}. Give --record another folder.")
         self._folder = folder
-        self._tapes: dict[str, _Tape] = {}
+        self._recordings: dict[str, _Recording] = {}
         self._open: dict[str, tuple[IO[str], RecordingWriter]] = {}
+        super().__init__(str(folder))
+
+    def select(self, update: Update) -> None:
+        if update.frame or update.gone:
+            self.put(Update(update.stream, update.poses, gone=update.gone), vital=update.gone)
 
     def write(self, update: Update) -> None:
-        """Take an update from `poses_used`."""
-        tape = self._tapes.setdefault(update.stream, _Tape())
+        recording = self._recordings.setdefault(update.stream, _Recording())
         # A frame that repeats a time was not used, and would read back as more people.
-        if update.frame is not None and update.frame.time != tape.time:
-            self._write(update.stream, tape, update.frame)
+        if update.frame is not None and update.frame.time != recording.time:
+            self._write(update.stream, recording, update.frame)
         if update.gone:
             self._close(update.stream)
-            if tape.path is None:
-                del self._tapes[update.stream]
+            if recording.path is None:
+                del self._recordings[update.stream]
 
-    def close(self) -> None:
+    def finish(self) -> None:
         for stream in list(self._open):
             self._close(stream)
 
-    def _write(self, stream: str, tape: _Tape, frame: Frame) -> None:
-        tape.time = frame.time
-        tape.waiting.append(frame)
+    def _write(self, stream: str, recording: _Recording, frame: Frame) -> None:
+        recording.time = frame.time
+        recording.waiting.append(frame)
         if len(frame.points):
-            if tape.path is None or tape.skeleton != (frame.layout, frame.points.shape[2]):
+            if recording.path is None or recording.skeleton != (frame.layout, frame.points.shape[2]):
                 self._close(stream)
-                tape.skeleton, tape.path = (frame.layout, frame.points.shape[2]), self._new_path(stream)
+                recording.skeleton, recording.path = (
+                    (frame.layout, frame.points.shape[2]),
+                    self._new_path(stream),
+                )
             if stream not in self._open:
-                opened = tape.path.open("a", encoding="utf-8", newline="")
+                opened = recording.path.open("a", encoding="utf-8", newline="")
                 # A sender may add confidence at any time, so its columns are always there.
                 self._open[stream] = (
                     opened,
@@ -84,8 +82,8 @@ class Recorder:
                 )
         if stream in self._open:
             file, writer = self._open[stream]
-            while tape.waiting:
-                writer.write(tape.waiting.popleft())
+            while recording.waiting:
+                writer.write(recording.waiting.popleft())
             file.flush()
 
     def _new_path(self, stream: str) -> Path:

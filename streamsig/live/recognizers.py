@@ -1,0 +1,58 @@
+"""What a session recognizes with: a model, the counter of whatever repeats, or nothing."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+import numpy as np
+
+from streamsig.compiling import announce_compiling
+from streamsig.counting.counter import LABEL, RepetitionCounter, warm_up
+from streamsig.live.poses_only import PosesOnly
+from streamsig.pose.frame import Frame
+from streamsig.pose.layouts import LAYOUTS
+from streamsig.recognition.engine import Engine
+from streamsig.recognition.messages import Event
+from streamsig.recognition.model import Model
+from streamsig.recognition.recognizer import Recognizer, push_frames
+
+AnyRecognizer = Recognizer | RepetitionCounter | PosesOnly
+WARM_UP_STEPS = 8
+
+
+class Recognizers:
+    """Makes a recognizer for each stream. Making it loads every kernel, so that no frame waits for one."""
+
+    def __init__(self, model: Model | None, count: bool = False) -> None:
+        self.model, self._count = model, count
+        self.labels: Sequence[str] = model.labels if model else (LABEL,) * count
+        self.engine = Engine(model) if model else None
+        with announce_compiling():
+            self._warm_up()
+
+    def make(self, stream: str, event_ids: Iterator[int]) -> AnyRecognizer:
+        if self.model:
+            return Recognizer(self.model, stream=stream, engine=self.engine, event_ids=event_ids)
+        return RepetitionCounter(stream=stream, event_ids=event_ids) if self._count else PosesOnly(stream)
+
+    def push(self, batch: list[tuple[AnyRecognizer, Frame]]) -> list[list[Event]]:
+        """Each recognizer's events. A model scores the people of all streams at once."""
+        if self.model:
+            return push_frames(cast(list[tuple[Recognizer, Frame]], batch))
+        return [recognizer.push_frame(frame) for recognizer, frame in batch]
+
+    def _warm_up(self) -> None:
+        """Show each of the model's variants a trembling body."""
+        random = np.random.default_rng(0)
+        if self.model:
+            for body in (variant.body for variant in self.model.variants):
+                recognizer = Recognizer(self.model, body.layout, engine=self.engine)
+                rest = body.rest.reshape(body.people, -1, body.dims)
+                for step in range(WARM_UP_STEPS):
+                    recognizer.push(rest + random.normal(0, 0.1, rest.shape), step / body.rate)
+                recognizer.close()
+        elif self._count:
+            warm_up()
+        else:
+            people = PosesOnly("")
+            for time in (0.0, 0.1):
+                people.push_frame(Frame(time, LAYOUTS["kinect20"], random.normal(size=(1, 20, 3))))

@@ -74,7 +74,7 @@ def run_live(
         notes = _Notes()
         stack.enter_context(on_interruption(interrupt, GRACE_SECONDS))
         stack.enter_context(notes.forwarding())
-        for sink in outputs.sinks():
+        for sink in outputs.sinks(session.labels):
             sinks.append(stack.enter_context(closing(sink)))
         if publisher:
             log.info("Publishing on %s", publisher.endpoint)

@@ -1,6 +1,8 @@
 """The options with which `live` and `demo` say where results go, and the sinks that they stand for."""
 
 import functools
+import logging
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -11,8 +13,10 @@ import click
 from streamsig.capture.network.endpoints import PREDICTIONS
 from streamsig.capture.network.keys import Keys
 from streamsig.cli.options import PATH, Command, json_option, states_option, with_options
-from streamsig.errors import StreamsigError
+from streamsig.errors import StreamsigError, suggestion
 from streamsig.live.sinks import Sink
+
+log = logging.getLogger("streamsig")
 
 
 @dataclass(frozen=True)
@@ -26,8 +30,11 @@ class Outputs:
     events: Sequence[Path] = ()
     record: Path | None = None
     save_video: Path | None = None
+    websocket: int | None = None
+    allow_origin: Sequence[str] = ()
+    press: Sequence[str] = ()
 
-    def sinks(self) -> Iterator[Sink]:
+    def sinks(self, labels: Sequence[str]) -> Iterator[Sink]:
         """All but the publisher, which is bound earlier. Slow imports are made only if they are needed."""
         from streamsig.live.sinks.event_log import EventLogSink
         from streamsig.live.sinks.osc import OscSink
@@ -43,6 +50,29 @@ class Outputs:
             from streamsig.live.sinks.video import VideoSink
 
             yield VideoSink(self.save_video)
+        if self.press:
+            from streamsig.live.sinks.keys import KeySink
+
+            yield KeySink(_keys_by_label(self.press, labels))
+        if self.websocket is not None:
+            from streamsig.live.sinks.websocket import WebSocketSink
+
+            yield (server := WebSocketSink(self.websocket, self.allow_origin))
+            log.info(
+                "Serving ws://127.0.0.1:%d/, with an example at http://127.0.0.1:%d/", *[server.port] * 2
+            )
+
+
+def _keys_by_label(options: Sequence[str], labels: Sequence[str]) -> dict[str, str]:
+    keys: dict[str, str] = {}
+    for option in options:
+        if not (parts := re.fullmatch("(.+)=(.+)", option)):
+            raise StreamsigError(f"--press takes LABEL=KEY, such as swipe_left=right, not {option!r}.")
+        if (label := parts[1]) not in labels:
+            raise StreamsigError(f"--press: the model has no label {label!r}. {suggestion(label, labels)}")
+        if keys.setdefault(label, parts[2]) != parts[2]:
+            raise StreamsigError(f"--press gives {label!r} two keys. Keep one, or join them, as in ctrl+b.")
+    return keys
 
 
 def output_options(command: Command) -> Command:
@@ -69,6 +99,15 @@ def output_options(command: Command) -> Command:
         ),
         click.option("--no-publish", is_flag=True, help="Do not publish."),
         click.option("--osc", metavar="HOST:PORT", multiple=True, help="Send OSC here."),
+        click.option(
+            "--websocket", metavar="PORT", type=click.IntRange(0, 65535), help="Serve web pages here."
+        ),
+        click.option(
+            "--allow-origin", metavar="URL", multiple=True, help="A site whose pages may use --websocket."
+        ),
+        click.option(
+            "--press", metavar="LABEL=KEY", multiple=True, help="Press this key when the action starts."
+        ),
         click.option(
             "--events", type=PATH, multiple=True, help="Add the events to this .jsonl or .csv file."
         ),

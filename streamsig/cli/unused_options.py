@@ -10,6 +10,8 @@ _TRAINING = ("--seed", "--device", "--backend", "--scheduler")
 _SCORING = ("--model", "--protocol", "--config", "--people", "--folds", "--group-by", "--report", "--clips")
 Rules = dict[str, dict[str, tuple[str, ...]]]
 NEEDS: Rules = {
+    "demo": {"--allow-origin": ("--websocket",)},
+    "live": {"--allow-origin": ("--websocket",)},
     "detect": {"--force": ("--write-labels", "--output")},
     "info": {"--of": ("--picture",)},
 }

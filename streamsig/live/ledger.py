@@ -87,7 +87,8 @@ class Ledger:
 
     def _open(self, account: _Account, start: Event) -> Iterator[Event]:
         yield from self._abandon(
-            account, [old for old in account.open.values() if old.person == start.person]
+            account,
+            [old for old in account.open.values() if (old.person, old.part) == (start.person, start.part)],
         )
         account.open[start.id] = start
         yield start
@@ -110,6 +111,7 @@ def _start_of(state: State, person: PersonState, number: int) -> Event:
         stream=state.stream,
         person=person.person,
         partner=person.partner,
+        part=person.part,
         time=state.time,
         sent=state.sent,
         label=person.label,

@@ -5,7 +5,7 @@ import sys
 
 from streamsig.capture.names import printable
 from streamsig.live.updates import Stats
-from streamsig.recognition.messages import Event, Message, State
+from streamsig.recognition.messages import Event, Message, PersonState, State
 
 
 def print_message(message: Message, as_json: bool) -> None:
@@ -24,11 +24,9 @@ def describe(message: Message) -> str:
     assert isinstance(message, Event | State)
     opening = f"{message.time:9.2f} s  {message.stream}  "
     if isinstance(message, State):
-        doing = (
-            f"{who(p.person, p.partner)}: {p.label} {p.scores.get(p.label, 0):.0%}" for p in message.people
-        )
+        doing = (f"{who(p)}: {p.label} {p.scores.get(p.label, 0):.0%}" for p in message.people)
         return opening + (", ".join(doing) or "nobody")
-    opening += f"{who(message.person, message.partner)}  {message.type:5}  {message.label}"
+    opening += f"{who(message)}  {message.type:5}  {message.label}"
     if message.end is None:
         return f"{opening}  {message.confidence:.0%}"
     counted = f", count {message.count}" if message.count else ""
@@ -36,5 +34,7 @@ def describe(message: Message) -> str:
     return f"{opening}  after {message.end - message.start:.1f} s, {message.reason}{counted}{reached}"
 
 
-def who(person: int, partner: int | None) -> str:
-    return f"person {person}" if partner is None else f"people {person} and {partner}"
+def who(one: Event | PersonState) -> str:
+    """Such as `person 0`, `person 0's left hand` or `people 0 and 1`."""
+    people = f"person {one.person}" if one.partner is None else f"people {one.person} and {one.partner}"
+    return f"{people}'s {one.part.replace('_', ' ')}" if one.part else people

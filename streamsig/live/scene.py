@@ -39,9 +39,12 @@ class Panel:
     """Seconds."""
     dropped: int = 0
 
+    def events_of(self, one: PersonState) -> list[Event]:
+        return [event for event in self.events if (event.person, event.part) == (one.person, one.part)]
+
     def tally(self, person: PersonState) -> Tally | None:
         """That of the person's open event, or else of their latest one whose set is still running."""
-        earlier = (event.label for event in reversed(self.events) if event.person == person.person)
+        earlier = (event.label for event in reversed(self.events_of(person)))
         running = (label for label in earlier if person.counts.get(label))
         if (label := next(running, None) if person.id is None else person.label) is None:
             return None

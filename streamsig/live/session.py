@@ -87,6 +87,10 @@ class Session:
         return self._hub.recognizers.model
 
     @property
+    def labels(self) -> Sequence[str]:
+        return self._hub.recognizers.labels
+
+    @property
     def is_recording(self) -> bool:
         """Whether a take is open."""
         return any(take.is_open for take in self._history.takes)

@@ -60,10 +60,10 @@ def _rows(panel: Panel) -> Iterator[list[RenderableType]]:
     for person in panel.state.people:
         score, colour = person.scores[person.label], "grey50" if person.label == NONE else "bold green"
         tally = panel.tally(person)
-        ended = [event.label for event in panel.events if event.person == person.person and event.reason]
+        ended = [event.label for event in panel.events_of(person) if event.reason]
         yield [
             stream,
-            who(person.person, person.partner),
+            who(person),
             Text(printable(person.label), colour),
             f"{score:4.0%}",
             ProgressBar(

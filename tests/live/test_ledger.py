@@ -85,3 +85,13 @@ def test_whatever_is_lost_each_start_has_one_end(share):
 def test_a_start_that_is_made_up_from_its_end_has_no_count():
     end = replace(story(1)[3], count=7, range=0.8)
     assert [(event.count, event.range) for event in hear([end])] == [(None, None), (7, 0.8)]
+
+
+def test_each_hand_has_an_open_event_of_its_own_and_loses_it_alone():
+    left = replace(story()[0], part="left_hand")
+    right = replace(left, seq=1, id=1, part="right_hand")
+    busy = PersonState(person=0, part="right_hand", label="wave", id=1, scores={})
+    state = State(run="a", stream="cam0", time=1, people=[busy])
+    *starts, end, _ = hear([left, right, state])
+    assert (starts, end.part, end.reason) == ([left, right], "left_hand", "lost")
+    assert hear([state])[0].part == "right_hand"

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from streamsig import Session, StreamsigError
+from streamsig import Recognizer, Session, StreamsigError
 from streamsig.capture.performer import Cue, perform, take
 from streamsig.capture.sources import Arrival
 from streamsig.capture.sources.replay import Replay
@@ -243,3 +243,17 @@ def test_it_trains_in_the_background_and_survives_mistakes_cancels_and_a_dead_wo
     assert unfinished.cancelled()
     assert "empty.csv" in caplog.text
     assert not workers()
+
+
+def test_a_labels_sensitivity_outlasts_a_swap(source, sink, performer_model):
+    alone = Recognizer(performer_model, stream="cam0")
+    alone.set_sensitivity(1, "wave")
+    with Session(source, performer_model, [sink]) as session:
+        session.set_sensitivity(1, "wave")
+        session.swap_model(performer_model)
+        source.play(ROUTINE)
+    assert (
+        sink.events
+        == list(alone.detect(ROUTINE))
+        != list(Recognizer(performer_model, stream="cam0").detect(ROUTINE))
+    )

@@ -41,6 +41,10 @@ _decoder = msgspec.json.Decoder(_Message)
 
 
 def encode(frame: Frame) -> bytes:
+    return msgspec.json.encode(to_message(frame))
+
+
+def to_message(frame: Frame) -> msgspec.Struct:
     """Pictures and labels stay behind."""
     if not np.isfinite(frame.time):
         raise StreamsigError(f"A frame's time must be a number of seconds, not {frame.time}.")
@@ -59,7 +63,7 @@ def encode(frame: Frame) -> bytes:
         message.layout = frame.layout.name
     else:
         message.joints = list(frame.layout.joints)
-    return msgspec.json.encode(message)
+    return message
 
 
 def stream_of(topic: bytes) -> str:

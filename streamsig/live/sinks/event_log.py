@@ -17,8 +17,8 @@ FIRST_COLUMNS = (
     *("type", "stream", "person", "partner", "label", "confidence"),
     *("time", "start", "end", "reason", "id", "run", "seq"),
 )
-"""A CSV that has only these keeps to them."""
-COLUMNS = (*FIRST_COLUMNS, "count", "range")
+"""Every CSV of events begins with these. One that exists keeps the columns that it has."""
+COLUMNS = (*FIRST_COLUMNS, "count", "range", "part")
 
 
 class EventLogSink(BackgroundSink[Event]):
@@ -57,8 +57,7 @@ class EventLogSink(BackgroundSink[Event]):
             opening = (",".join(FIRST_COLUMNS) if self._as_csv else '{"v"').encode()
             if file.read(len(opening)) != opening:
                 raise StreamsigError(f"{path} holds something other than events. Give --events a new file.")
-            if file.read(1) != b",":
-                self._columns = FIRST_COLUMNS
+            self._columns = (opening + file.readline(1000)).decode(errors="replace").strip().split(",")
             file.seek(-1, os.SEEK_END)
             return "" if file.read() == b"\n" else "\n"
 

@@ -21,59 +21,69 @@ OscMessage = tuple[str, list[str | float]]
 _UNSAFE = re.compile(r"[^A-Za-z0-9_.-]")
 
 
-def address_parts(names: Sequence[str]) -> dict[str, str]:
-    """A safe part of an address for each name. Names that would end up alike get a checksum.
+def address_names(names: Sequence[str]) -> dict[str, str]:
+    """A safe piece of an address for each name. Names that would end up alike get a checksum.
 
-    >>> list(address_parts(["wave", "swipe left", "挥手", "拍手"]).values())
+    >>> list(address_names(["wave", "swipe left", "挥手", "拍手"]).values())
     ['wave', 'swipe_left', '__-42383820', '__-959e63e1']
     """
     plain = {name: _UNSAFE.sub("_", name) for name in names}
     uses = Counter(plain.values())
-    return {name: part if uses[part] == 1 else _unique_part(name) for name, part in plain.items()}
+    return {name: part if uses[part] == 1 else _unique_name(name) for name, part in plain.items()}
 
 
-def _unique_part(name: str) -> str:
+def _unique_name(name: str) -> str:
     part = _UNSAFE.sub("_", name)
     return part if part == name else f"{part}-{zlib.crc32(name.encode()):08x}"
 
 
 class OscMessages:
-    """Turns updates into OSC messages, and remembers who has which slot."""
+    """Turns updates into OSC messages. It remembers who has which slot, and which parts have had channels."""
 
     def __init__(self) -> None:
         self._slots: dict[str, dict[int, int]] = {}
+        self._labels_by_part: dict[str, list[str]] = {}
 
     def of(self, update: Update) -> Iterator[OscMessage]:
         for event in update.events:
             duration = [] if event.end is None else [event.end - event.start]
-            yield (
-                f"/streamsig/{event.type}",
-                [event.stream, event.person, event.label, event.confidence, *duration],
-            )
+            values: list[str | float] = [event.stream, event.person, event.label, event.confidence, *duration]
+            yield f"/streamsig/{event.type}", [*values, event.part] if event.part else values
         if update.state or update.gone:
-            people = update.state.people if update.state else []
-            yield from self._channels(update.stream, people, address_parts(update.labels))
+            yield from self._channels(update, update.state.people if update.state else [])
         if update.gone:
             del self._slots[update.stream]
 
-    def _channels(
-        self, stream: str, people: Sequence[PersonState], labels: dict[str, str]
-    ) -> Iterator[OscMessage]:
-        """Every slot that the stream has used is sent, so that one lost packet leaves no channel stuck."""
-        slots = self._slots.setdefault(stream, {0: -1})
-        waiting = {person.person: person for person in people}
-        seated = {slot: waiting.pop(person) for slot, person in slots.items() if person in waiting}
-        for person in waiting.values():
-            seated[next(slot for slot in count() if slot not in seated)] = person
-        for slot in sorted({*slots, *seated}):
-            state, path = seated.get(slot), f"/streamsig/{_unique_part(stream)}/{slot}"
-            slots[slot] = state.person if state else -1
-            yield f"{path}/present", [int(state is not None)]
-            for label, name in labels.items():
-                yield f"{path}/{name}/score", [state.scores[label] if state else 0.0]
-                yield f"{path}/{name}/active", [int(state is not None and state.label == label)]
-                yield f"{path}/{name}/progress", [float(state.progress.get(label, 0)) if state else 0.0]
-                yield f"{path}/{name}/count", [state.counts.get(label, 0) if state else 0]
+    def _channels(self, update: Update, entries: Sequence[PersonState]) -> Iterator[OscMessage]:
+        """Every slot and part that has been used is sent, so that one lost packet leaves no channel stuck."""
+        names, slots = address_names(update.labels), self._slots.setdefault(update.stream, {0: -1})
+        self._labels_by_part |= {one.part: list(one.scores) for one in entries if one.part}
+        present = dict.fromkeys(one.person for one in entries)
+        slots |= {slot: -1 for slot, person in slots.items() if person not in present}
+        for person in (person for person in present if person not in slots.values()):
+            slots[next(slot for slot in count() if slots.get(slot, -1) < 0)] = person
+        for slot, person in slots.items():
+            path = f"/streamsig/{_unique_name(update.stream)}/{slot}"
+            own = [one for one in entries if one.person == person]
+            yield from _channels(path, own, names)
+            for part, labels in self._labels_by_part.items():
+                of_part = [one for one in own if one.part == part]
+                yield from _channels(
+                    f"{path}/{part}", of_part, {it: names[it] for it in labels if it in names}
+                )
+
+
+def _channels(path: str, entries: list[PersonState], names: dict[str, str]) -> Iterator[OscMessage]:
+    """Over several parts of a person, counts add up and the other channels take the highest value."""
+    yield f"{path}/present", [int(bool(entries))]
+    for label, name in names.items():
+        yield f"{path}/{name}/score", [max((float(one.scores.get(label, 0)) for one in entries), default=0.0)]
+        yield f"{path}/{name}/active", [int(any(one.label == label for one in entries))]
+        yield (
+            f"{path}/{name}/progress",
+            [max((float(one.progress.get(label, 0)) for one in entries), default=0.0)],
+        )
+        yield f"{path}/{name}/count", [sum(one.counts.get(label, 0) for one in entries)]
 
 
 class OscSink(BackgroundSink[Update]):

@@ -145,9 +145,9 @@ def test_odd_labels_stay_text_in_a_csv_of_events(tmp_path):
 def test_a_csv_of_events_has_count_and_range_unless_it_was_begun_without_them(tmp_path):
     (row,) = csv.DictReader(io.StringIO(write_events(tmp_path / "new.csv", [END])))
     assert (row["count"], row["range"]) == ("17", "0.8")
-    (tmp_path / "old.csv").write_text(",".join(list(row)[:-2]) + "\n")
+    (tmp_path / "old.csv").write_text(",".join(list(row)[:-3]) + "\n")
     (old,) = csv.DictReader(io.StringIO(write_events(tmp_path / "old.csv", [END])))
-    assert old == dict(list(row.items())[:-2])
+    assert old == dict(list(row.items())[:-3])
 
 
 @pytest.mark.parametrize("name", ["poses.csv", "model.ssm"])
@@ -218,3 +218,39 @@ def test_a_full_disk_is_reported_and_the_file_is_closed(caplog):
         thread.close()
     assert finished.is_set()
     assert "Cannot write to poses: No space left on device. Recognition goes on" in caplog.text
+
+
+def two_hands():
+    left, right = state({3: "wave"}).people[0], state({3: "none"}).people[0]
+    people = [
+        replace(left, part="left_hand"),
+        replace(right, part="right_hand", scores={"wave": 0.25, "none": 0.75}),
+    ]
+    return Update("cam0", frame(), [3], [replace(START, part="left_hand")], replace(state({}), people=people))
+
+
+def test_osc_gives_both_hands_one_slot_and_each_its_own_channels(osc):
+    send = osc(["wave", "bow"])
+    heard = send(two_hands())
+    assert heard.pop("/streamsig/start") == ["cam0", 3, "wave", 0.75, "left_hand"]
+    channels = {address.removeprefix("/streamsig/cam0/0/"): value for address, [value] in heard.items()}
+    assert len(channels) == 9 + 2 * 5
+    assert [channels[f"{part}wave/score"] for part in ("", "left_hand/", "right_hand/")] == [0.5, 0.5, 0.25]
+    assert [channels[f"{part}wave/active"] for part in ("", "left_hand/", "right_hand/")] == [1, 1, 0]
+    assert channels["wave/count"] == 34
+    assert send(Update("cam0", state=state({}))) == {address: [0] for address in heard}
+
+
+def test_the_terminal_and_a_csv_of_events_name_the_hand(tmp_path):
+    scene, console = Scene(), Console(file=io.StringIO(), width=100)
+    scene.send(update := two_hands())
+    console.print(table_of(scene.panels()))
+    _, left, right, _ = console.file.getvalue().splitlines()
+    assert ("left hand" in left, "17" in left, "right hand" in right, "17" in right) == (
+        True,
+        True,
+        True,
+        False,
+    )
+    (row,) = csv.DictReader(io.StringIO(write_events(tmp_path / "events.csv", update.events)))
+    assert row["part"] == "left_hand"

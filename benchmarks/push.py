@@ -16,8 +16,8 @@ from benchmarks.timing import side_by_side
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.performer import DEMO_ACTIONS, improvise, take
 from streamsig.capture.video import read_video
-from streamsig.capture.vision.landmarker import Landmarker
-from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.bodies import BodyFinder
+from streamsig.capture.vision.model_files import POSE_MODEL
 from streamsig.capture.vision.video_file import VideoFile
 from streamsig.pose.frame import Frame
 from streamsig.recognition.model import Model
@@ -47,7 +47,7 @@ def push_seconds(model: Model, frames: list[Frame]) -> np.ndarray:
 def mediapipe_seconds(video: Path) -> float:
     """The median while it is tracking, in the whole process's time: it works in a thread of its own."""
     seconds = []
-    with closing(Landmarker(find_pose_model(None))) as landmarker:
+    with closing(BodyFinder(POSE_MODEL.find())) as landmarker:
         for at, image in islice(VideoFile(video, ReadOptions()), PICTURES):
             start = time.process_time()
             landmarker.detect(image, at)

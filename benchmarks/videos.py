@@ -15,7 +15,7 @@ from benchmarks.tables import data_folder, print_table
 from streamsig.capture.files import read_recording
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.video import read_landmarks
-from streamsig.capture.vision.landmarks import DEPTH_TRUST, IMAGE, TO_OUR_AXES, WORLD, placed_world, to_frame
+from streamsig.capture.vision.landmarks import DEPTH_SCALE, IMAGE, TO_OUR_AXES, WORLD, placed_world, to_frame
 from streamsig.pose.recording import Recording
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
@@ -27,7 +27,7 @@ CHOICES: dict[str, Choice] = {
     "image": lambda landmarks: landmarks[..., IMAGE],
     "world": lambda landmarks: landmarks[..., WORLD],
     "world, placed on the picture": placed_world,
-    f"the same, depth x {DEPTH_TRUST} (in use)": None,
+    f"the same, depth x {DEPTH_SCALE} (in use)": None,
 }
 
 

@@ -18,7 +18,9 @@ def main() -> None:
     parser.add_argument("--stream", help="the stream's name; by default cam0, or the video's")
     parser.add_argument("--max-people", type=int, default=1, choices=range(1, 17), metavar="N")
     parser.add_argument("--mirror", action="store_true", help="the camera mirrors its picture")
+    parser.add_argument("--track", choices=["body", "hands", "body+hands"], default="body")
     parser.add_argument("--pose-model", type=Path, help="MediaPipe's pose landmarker file")
+    parser.add_argument("--hand-model", type=Path, help="MediaPipe's hand landmarker file")
     parser.add_argument("--connect", action="store_true", help="join `streamsig live --bind`")
     parser.add_argument("--key", help="our NAME.key_secret")
     parser.add_argument("--allow", action="append", default=[], help="public keys that may connect to us")
@@ -27,9 +29,8 @@ def main() -> None:
     given = parser.parse_args()
 
     link = {name: getattr(given, name) for name in ("connect", "key", "allow", "server_key", "insecure")}
-    frames = streamsig.open_source(
-        given.source, people=given.max_people, mirror=given.mirror, pose_model=given.pose_model
-    )
+    picture = {name: getattr(given, name) for name in ("mirror", "track", "pose_model", "hand_model")}
+    frames = streamsig.open_source(given.source, people=given.max_people, **picture)
     with streamsig.PoseSender(given.endpoint, stream=given.stream, **link) as sender:
         print(f"Sending poses on {sender.endpoint}. Ctrl-C stops.", file=sys.stderr)
         for frame in frames:

@@ -16,7 +16,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
 from streamsig.capture.vision.libraries import opencv
-from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.model_files import find_models
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 
@@ -34,10 +34,10 @@ def read_camera(
     number: int, options: ReadOptions, on_drop: Callable[[int], None] | None = None
 ) -> Generator[Frame, None, None]:
     """Frames with their pictures, until closed. `on_drop` hears how many pictures went unused."""
-    cv2, waiting_for_someone = opencv(), True
+    cv2, waiting_for_someone = opencv(), options.track != "hands"  # hands are often out of view
     with (
         closing(Camera(number)) as camera,
-        closing(Landmarker(find_pose_model(options.pose_model), options.people)) as landmarker,
+        closing(Landmarker(find_models(options), options.people)) as landmarker,
     ):
         began = None
         while True:

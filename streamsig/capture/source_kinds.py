@@ -29,6 +29,7 @@ _SETTINGS = {
     "aspect": _Setting("--aspect", ("recording",)),
     "people": _Setting("--max-people", ("camera", "video")),
     "pose_model": _Setting("--pose-model", ("camera", "video")),
+    "hand_model": _Setting("--hand-model", ("camera", "video")),
     "speed": _Setting("--speed", ("recording", "video", "performer")),
     "bind": _Setting("--bind", ("pose feed",)),
     "streams": _Setting("--stream", ("pose feed",)),

@@ -10,7 +10,7 @@ from streamsig.capture.source_kinds import is_video as is_video
 from streamsig.capture.vision.landmark_cache import LandmarkCache, Sighting
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
-from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.model_files import Models, find_models
 from streamsig.capture.vision.video_file import Picture, VideoFile
 from streamsig.pose.frame import Frame
 from streamsig.progress import displayed
@@ -24,27 +24,31 @@ def read_video(path: Path, options: ReadOptions) -> Iterator[Frame]:
     for time, landmarks in read_landmarks(path, options):
         anyone |= len(landmarks) > 0
         yield to_frame(time, landmarks, path.stem)
-    if not anyone:
+    if not anyone and options.track == "hands":
+        log.warning(
+            "No hand was found in %s. For a person further than 1.5 m, give --track body+hands.", path
+        )
+    elif not anyone:
         log.warning("Nobody was found in %s. Head and shoulders must be in the picture, and well lit.", path)
 
 
 def read_landmarks(path: Path, options: ReadOptions) -> Iterator[Sighting]:
     """What MediaPipe finds in each picture."""
-    pose_model = find_pose_model(options.pose_model)
-    cache = LandmarkCache(path, pose_model, options)
+    models = find_models(options)
+    cache = LandmarkCache(path, models, options)
     if cache.is_filled():
         return cache.read()
     video = VideoFile(path, options)
     pictures = displayed(video, f"Finding poses in {path.name!r}", video.frames)
-    return cache.filling(_detect(pictures, pose_model, options.people))
+    return cache.filling(_detect(pictures, models, options.people))
 
 
 def play_video(
     path: Path, options: ReadOptions, wanted: Callable[[float], bool]
 ) -> Generator[Frame, None, None]:
     """Frames with their pictures. `wanted(time)` may wait until a picture is due, or refuse a late one."""
-    pose_model = find_pose_model(options.pose_model)
-    cache, video = LandmarkCache(path, pose_model, options), VideoFile(path, options)
+    models = find_models(options)
+    cache, video = LandmarkCache(path, models, options), VideoFile(path, options)
     if cache.is_filled():
         for (time, picture), (_, landmarks) in zip(video.lazily(), cache.read(), strict=False):
             if wanted(time):
@@ -60,11 +64,11 @@ def play_video(
             else:
                 cache.has_gaps = True
 
-    for time, landmarks in cache.filling(_detect(pictures(), pose_model, options.people)):
+    for time, landmarks in cache.filling(_detect(pictures(), models, options.people)):
         yield to_frame(time, landmarks, path.stem, latest)
 
 
-def _detect(pictures: Iterator[Picture], pose_model: Path, people: int) -> Iterator[Sighting]:
-    with closing(Landmarker(pose_model, people)) as landmarker:
+def _detect(pictures: Iterator[Picture], models: Models, people: int) -> Iterator[Sighting]:
+    with closing(Landmarker(models, people)) as landmarker:
         for time, image in pictures:
             yield time, landmarker.detect(image, time)

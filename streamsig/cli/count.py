@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_folder_of
-from streamsig.cli.options import PATH, json_option, looking_for, print_json, read_options, sensitivity_option
+from streamsig.cli.options import PATH, json_option, print_json, read_options, sensitivity_option
 from streamsig.cli.untaught import refuse_sensitivity
 from streamsig.compiling import announce_compiling
 from streamsig.counting.offline import count, read_people
@@ -43,7 +43,7 @@ def command(
         check_picture_name(picture)
         check_folder_of(picture)
     model = load(model_path) if model_path else None
-    options, drawn = looking_for(options, model.people if model else 1), []
+    options, drawn = options.looking_for(model.people, model.track) if model else options, []
     for file in files:
         with announce_compiling():
             if (recording := read_people(file, options)) is None:

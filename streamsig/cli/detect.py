@@ -15,7 +15,6 @@ from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_folder_of
 from streamsig.cli.options import (
     json_option,
-    looking_for,
     model_option,
     print_json,
     read_options,
@@ -70,11 +69,12 @@ def command(
     """Find the actions in untrimmed recordings or videos: what `live` gives when it drops no frame."""
     targets = _label_files(files, form, output, force)
     model = load(model_path)
+    options = options.looking_for(model.people, model.track)
     for file, target in zip(files, targets, strict=True):
         ended: list[Span] = []
         sizes: set[int] = set()
         with announce_compiling():
-            frames = displayed(read_frames(file, looking_for(options, model.people)), f"Frames of {file}")
+            frames = displayed(read_frames(file, options), f"Frames of {file}")
             recognizer = Recognizer(model, sensitivity=sensitivity)
             for message in _messages(recognizer, _counting_people(frames, sizes), file, states):
                 if as_json:

@@ -4,14 +4,14 @@ import functools
 import json
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from streamsig.capture.options import MAX_IN_PICTURE, ReadOptions
 from streamsig.capture.source_kinds import file_kinds, refuse_unused
+from streamsig.pose.frame import Track
 
 
 class Number(click.FloatRange):
@@ -55,7 +55,7 @@ def read_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def wrapper(**values: Any) -> None:
-        keys = ("format", "layout", "fps", "axes", "mirror", "aspect", "pose_model")
+        keys = ("format", "layout", "fps", "axes", "mirror", "aspect", "track", "pose_model", "hand_model")
         given = {key: values.pop(key) for key in keys}
         given["people"] = values.pop("max_people")
         refuse_unused(given, file_kinds(_input_files(values), given["format"]))
@@ -85,7 +85,13 @@ def read_options(command: Command) -> Command:
             default=1,
             help="How many people to look for in a picture.",
         ),
+        click.option(
+            "--track",
+            type=click.Choice(get_args(Track)),
+            help="What to find in a picture.  [default: what the model needs, or body]",
+        ),
         click.option("--pose-model", type=PATH, help="MediaPipe's pose landmarker file."),
+        click.option("--hand-model", type=PATH, help="MediaPipe's hand landmarker file."),
     )
 
 
@@ -108,11 +114,6 @@ def _aspect(text: str) -> float:
     if not 0.05 * float(height or 1) < float(width) < 20 * float(height or 1):
         raise ValueError("give the width and height, such as 16:9")
     return float(width) / float(height or 1)
-
-
-def looking_for(options: ReadOptions, people: int) -> ReadOptions:
-    """Options that find at least this many people in a picture."""
-    return replace(options, people=max(options.people, people))
 
 
 def print_json(message: dict[str, Any]) -> None:

@@ -7,7 +7,7 @@ import click
 from streamsig.capture.files import read_recordings
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
-from streamsig.cli.options import json_option, looking_for, model_option, print_json, read_options
+from streamsig.cli.options import json_option, model_option, print_json, read_options
 from streamsig.compiling import announce_compiling
 from streamsig.recognition.model_file import load
 
@@ -20,7 +20,7 @@ from streamsig.recognition.model_file import load
 def command(files: tuple[str, ...], model_path: Path | None, options: ReadOptions, as_json: bool) -> None:
     """Give each trimmed clip one label. For untrimmed recordings, use `detect`."""
     model = load(model_path)
-    options = looking_for(options, model.people)
+    options = options.looking_for(model.people, model.track)
     with announce_compiling():
         for file in files:
             for clip in read_recordings(file, options):

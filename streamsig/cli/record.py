@@ -32,7 +32,7 @@ MAX_SECONDS = 600
 GRACE_SECONDS = 30.0
 """After Ctrl-C, a take that is being written to a slow disk gets this long."""
 # What `live` must be told as well, to read the same source.
-_LIVE_OPTIONS = """no_window format layout fps axes mirror aspect pose_model max_people track
+_LIVE_OPTIONS = """no_window format layout fps axes mirror aspect pose_model hand_model max_people track
     streams bind key allow server_key insecure"""
 
 

@@ -36,14 +36,11 @@ def count(
     """
     if model is not None and not isinstance(model, Model):
         model = load(model)
-    if isinstance(source, Recording):
-        recording = source
-    elif (
-        found := read_people(source, ReadOptions(**{"people": model.people if model else 1, **described}))
-    ) is None:
+    options = ReadOptions(**described)
+    options = options.looking_for(model.people, model.track) if model else options
+    recording = source if isinstance(source, Recording) else read_people(source, options)
+    if recording is None:
         return []
-    else:
-        recording = found
     sets = taught_sets(_messages(recording, model, sensitivity)) if model else untaught_sets(recording)
     return sorted(sets, key=lambda found: (found.start, found.person))
 

@@ -76,6 +76,8 @@ def evaluate(  # type: ignore[misc]
     configs = {name: load_config(source) for name, source in zip(_names(sources), sources, strict=True)}
     trained = None if trains else model if isinstance(model, Model) else load(model)
     in_action = trained.people if trained else people or max(each.body.people for each in configs.values())
+    if trained:
+        options = (options or ReadOptions()).looking_for(trained.people, trained.track)
     dataset = as_dataset(data, in_action, between(progress, 0, 0.1), options)
     progress = between(progress, 0.1, 1)
 

@@ -7,8 +7,8 @@ import streamsig
 from streamsig.capture import video
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.video import play_video, read_video
-from streamsig.capture.vision.landmarks import LAYOUT
-from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.landmarks import BODY
+from streamsig.capture.vision.model_files import POSE_MODEL
 from tests.commands import run
 from tests.videos import greys, pictures_of, signer, write_video
 
@@ -16,7 +16,7 @@ from tests.videos import greys, pictures_of, signer, write_video
 @pytest.fixture
 def options(data, monkeypatch, tmp_path):
     """With an empty cache."""
-    options = ReadOptions(pose_model=find_pose_model())
+    options = ReadOptions(pose_model=POSE_MODEL.find())
     monkeypatch.setenv("STREAMSIG_CACHE", str(tmp_path / "cache"))
     return options
 
@@ -63,7 +63,7 @@ def test_a_cache_that_cannot_be_written_costs_no_frame(clip, options, tmp_path, 
 def test_a_mirrored_picture_swaps_sides_unless_it_is_declared(data, clip, options, tmp_path):
     mirrored = write_video(tmp_path / "mirrored.mkv", [picture[:, ::-1] for picture in signer(data, 4)])
     plain, undeclared = (points_of(read_video(path, options)) for path in (clip, mirrored))
-    right, left = LAYOUT.index("right_wrist"), LAYOUT.index("left_wrist")
+    right, left = BODY.index("right_wrist"), BODY.index("left_wrist")
     assert (plain[:, 0, right, 1] > plain[:, 0, left, 1]).all()
     assert (undeclared[:, 0, right, 1] < undeclared[:, 0, left, 1]).all()
     np.testing.assert_array_equal(points_of(read_video(mirrored, replace(options, mirror=True))), plain)

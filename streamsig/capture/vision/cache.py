@@ -1,4 +1,4 @@
-"""Where the pose model and the landmarks of videos are kept between runs."""
+"""Where MediaPipe's models and the landmarks of videos are kept between runs."""
 
 import hashlib
 import os

@@ -11,8 +11,9 @@ import numpy as np
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.vision.cache import cache_folder, sha256
-from streamsig.capture.vision.landmarks import LAYOUT, VALUES
+from streamsig.capture.vision.landmarks import TRACKED_LAYOUTS, VALUES
 from streamsig.capture.vision.libraries import MEDIAPIPE_VERSION
+from streamsig.capture.vision.model_files import Models
 from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")
@@ -20,19 +21,19 @@ VERSION = 2
 """Raise it when the same video would give other times or landmarks."""
 
 Sighting = tuple[float, np.ndarray]
-"""Seconds, and landmarks (people, 33, VALUES)."""
+"""Seconds, and landmarks (people, joints, `VALUES`)."""
 
 
 class LandmarkCache:
     """A file of one record a picture, so that no video is ever held in memory."""
 
-    def __init__(self, video: Path, pose_model: Path, options: ReadOptions) -> None:
-        shape = (options.people, len(LAYOUT), VALUES)
+    def __init__(self, video: Path, models: Models, options: ReadOptions) -> None:
+        shape = (options.people, len(TRACKED_LAYOUTS[options.track or "body"]), VALUES)
         self._record = np.dtype([("time", "<f8"), ("people", "<i4"), ("landmarks", "<f4", shape)])
         self.has_gaps = False
         """Set it when a picture is skipped, and nothing is kept."""
         try:
-            files = (sha256(video), sha256(pose_model))
+            files = [sha256(file) for file in (video, *models) if file]
         except OSError as error:
             raise StreamsigError(f"Cannot read {error.filename}: {error.strerror}.") from error
         key = (*files, VERSION, MEDIAPIPE_VERSION, shape, options.mirror, options.fps)

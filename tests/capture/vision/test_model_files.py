@@ -2,12 +2,14 @@ import hashlib
 import logging
 import threading
 import zipfile
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from streamsig.capture.vision import pose_model, pose_model_wheel
-from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.options import ReadOptions
+from streamsig.capture.vision import model_files, model_wheel
+from streamsig.capture.vision.model_files import HAND_MODEL, POSE_MODEL, find_models
 from streamsig.errors import StreamsigError
 
 MODEL = bytes(range(256)) * 1000
@@ -35,13 +37,11 @@ def host(monkeypatch, tmp_path):
     """A local server in Google's place, and an empty cache."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Host)
     server.requests, server.closing = 0, threading.Event()
-    server.serve = lambda path: monkeypatch.setattr(
-        pose_model, "URL", f"http://127.0.0.1:{server.server_port}{path}"
+    server.serve = lambda path, file=POSE_MODEL: replace(
+        file, url=f"http://127.0.0.1:{server.server_port}{path}", sha256=hashlib.sha256(MODEL).hexdigest()
     )
-    server.serve("/model")
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    monkeypatch.setattr(pose_model, "SHA256", hashlib.sha256(MODEL).hexdigest())
-    monkeypatch.setattr(pose_model, "build_from_wheel", lambda: b"built")
+    monkeypatch.setattr(model_files, "build_from_wheel", lambda networks: b"built")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("STREAMSIG_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("STREAMSIG_POSE_MODEL", raising=False)
@@ -55,43 +55,41 @@ def host(monkeypatch, tmp_path):
 def test_it_is_downloaded_once_with_progress(host, monkeypatch, caplog):
     monkeypatch.setattr("streamsig.progress.SECONDS_BETWEEN_LINES", -1)
     caplog.set_level(logging.INFO, "streamsig")
-    assert find_pose_model().read_bytes() == find_pose_model().read_bytes() == MODEL
+    assert host.serve("/model").find().read_bytes() == host.serve("/model").find().read_bytes() == MODEL
     assert host.requests == 1
     assert "Pose model: 75%" in caplog.text
 
 
 def test_the_option_comes_before_the_variable_and_that_before_the_cache(host, monkeypatch, tmp_path):
-    find_pose_model()
+    host.serve("/model").find()
     for name in "ab":
         (tmp_path / name).touch()
     monkeypatch.setenv("STREAMSIG_POSE_MODEL", str(tmp_path / "a"))
-    assert find_pose_model() == tmp_path / "a"
-    assert find_pose_model(tmp_path / "b") == tmp_path / "b"
+    assert host.serve("/model").find() == tmp_path / "a"
+    assert host.serve("/model").find(tmp_path / "b") == tmp_path / "b"
     with pytest.raises(StreamsigError, match=r"c is not a file\. Correct --pose-model"):
-        find_pose_model(tmp_path / "c")
+        host.serve("/model").find(tmp_path / "c")
 
 
 def test_one_setting_skips_googles_host(host, monkeypatch):
     monkeypatch.setenv("STREAMSIG_NO_GOOGLE", "1")
-    assert find_pose_model().read_bytes() == b"built"
+    assert host.serve("/model").find().read_bytes() == b"built"
     assert host.requests == 0
 
 
 @pytest.mark.parametrize("path", ["/altered", "/cut", "/absent", "/silent"])
 def test_a_bad_download_gives_way_to_the_wheel(host, monkeypatch, caplog, path):
-    monkeypatch.setattr(pose_model, "SILENCE_SECONDS", 0.3)
-    host.serve(path)
-    assert find_pose_model().read_bytes() == b"built"
+    monkeypatch.setattr(model_files, "SILENCE_SECONDS", 0.3)
+    assert host.serve(path).find().read_bytes() == b"built"
     assert "The download failed" in caplog.text
 
 
 def test_offline_the_message_says_how_to_get_it_by_hand(host, monkeypatch, tmp_path):
-    host.serve("/absent")
-    monkeypatch.setattr(pose_model, "build_from_wheel", pose_model_wheel.build_from_wheel)
+    monkeypatch.setattr(model_files, "build_from_wheel", model_wheel.build_from_wheel)
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
     with pytest.raises(StreamsigError, match=r"(?s)pip could not get.*--pose-model FILE"):
-        find_pose_model()
+        host.serve("/absent").find()
     assert not list((tmp_path / "cache").iterdir())
 
 
@@ -105,4 +103,22 @@ def test_a_wheel_that_is_not_googles_is_refused(monkeypatch, tmp_path):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
     with pytest.raises(OSError, match="wrong checksum"):
-        pose_model_wheel.build_from_wheel()
+        model_wheel.build_from_wheel(POSE_MODEL.networks)
+
+
+def test_the_hand_model_has_its_own_option_and_variable(host, monkeypatch, tmp_path):
+    assert host.serve("/model", HAND_MODEL).find().read_bytes() == MODEL
+    monkeypatch.setenv("STREAMSIG_HAND_MODEL", str(tmp_path / "a"))
+    with pytest.raises(StreamsigError, match="Correct STREAMSIG_HAND_MODEL"):
+        HAND_MODEL.find()
+    with pytest.raises(StreamsigError, match="Correct --hand-model"):
+        HAND_MODEL.find(tmp_path / "b")
+
+
+@pytest.mark.parametrize(
+    ("track", "names"), [(None, ["pose"]), ("hands", ["hand"]), ("body+hands", ["hand", "pose"])]
+)
+def test_only_the_models_that_are_needed_are_fetched(host, monkeypatch, tmp_path, track, names):
+    monkeypatch.setenv("STREAMSIG_NO_GOOGLE", "1")
+    find_models(ReadOptions(track=track))
+    assert sorted(path.name[:4] for path in (tmp_path / "cache").iterdir()) == names

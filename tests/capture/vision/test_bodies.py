@@ -6,9 +6,9 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from streamsig.capture.vision.landmarker import Landmarker
-from streamsig.capture.vision.landmarks import LAYOUT, WORLD, to_frame
-from streamsig.capture.vision.pose_model import find_pose_model
+from streamsig.capture.vision.bodies import BodyFinder
+from streamsig.capture.vision.landmarks import BODY, WORLD, to_frame
+from streamsig.capture.vision.model_files import POSE_MODEL
 from streamsig.capture.vision.smoothing import Smoother
 from streamsig.errors import StreamsigError
 from streamsig.pose.tracker import Tracker
@@ -16,12 +16,12 @@ from streamsig.pose.trust import trusted
 from tests.videos import cv2, signer
 
 ARMS = [
-    LAYOUT.index(f"{side}_{joint}") for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")
+    BODY.index(f"{side}_{joint}") for side in ("left", "right") for joint in ("shoulder", "elbow", "wrist")
 ]
 
 
 def detect(picture, people=1):
-    with closing(Landmarker(find_pose_model(), people)) as landmarker:
+    with closing(BodyFinder(POSE_MODEL.find(), people)) as landmarker:
         return landmarker.detect(picture, 0)
 
 
@@ -44,7 +44,7 @@ def test_mediapipe_is_given_rgb(picture, landmarks):
     import mediapipe as mp
 
     def own_result(image):
-        with mp.tasks.vision.PoseLandmarker.create_from_model_path(str(find_pose_model())) as task:
+        with mp.tasks.vision.PoseLandmarker.create_from_model_path(str(POSE_MODEL.find())) as task:
             person = task.detect(mp.Image(mp.ImageFormat.SRGB, image.copy())).pose_landmarks[0]
         return np.array([(point.x * 640, point.y * 480) for point in person])
 
@@ -59,12 +59,12 @@ def test_a_strided_picture_is_read_as_its_copy(picture, landmarks):
 
 
 def test_times_that_repeat_or_step_back_do_no_harm(picture):
-    with closing(Landmarker(find_pose_model())) as landmarker:
+    with closing(BodyFinder(POSE_MODEL.find())) as landmarker:
         assert [len(landmarker.detect(picture, time)) for time in (0, 0, 0.0004, 5, 1, -3)] == [1] * 6
 
 
 def test_the_pose_is_in_our_axes(landmarks):
-    at = dict(zip(LAYOUT.joints, to_frame(0, landmarks, "test").points[0], strict=True))
+    at = dict(zip(BODY.joints, to_frame(0, landmarks, "test").points[0], strict=True))
     assert at["right_shoulder"][0] > at["left_shoulder"][0]
     assert at["nose"][1] > at["right_wrist"][1] > at["right_hip"][1]
     assert at["right_wrist"][1] > at["left_wrist"][1]
@@ -88,9 +88,9 @@ def test_whole_body_motion_is_kept(picture, landmarks):
 
 def test_invented_joints_are_not_trusted(landmarks):
     frame = to_frame(0, landmarks, "test")
-    missing = np.isnan(trusted(frame.points, frame.confidence, LAYOUT)[0, :, 0])
+    missing = np.isnan(trusted(frame.points, frame.confidence, BODY)[0, :, 0])
     assert np.isfinite(frame.points).all()
-    assert missing[LAYOUT.index("left_ankle") :].all()
+    assert missing[BODY.index("left_ankle") :].all()
     assert not missing[ARMS].any()
 
 
@@ -99,13 +99,13 @@ def test_several_people_are_told_apart_by_place_and_not_by_order(picture):
     frame = to_frame(0, detect(np.hstack([person, person[:, ::-1]]), people=2), "test")
     assert frame.ids is None
     assert sorted(frame.pixels[:, 0, 0] // 320) == [0, 1]
-    tracker, points = Tracker(), trusted(frame.points, frame.confidence, LAYOUT)
+    tracker, points = Tracker(), trusted(frame.points, frame.confidence, BODY)
     assert [tracker.update(0, points), tracker.update(0.03, points[::-1].copy())] == [[0, 1], [1, 0]]
 
 
 def test_looking_for_two_people_is_as_smooth_as_looking_for_one(data):
     def arms(people):
-        with closing(Landmarker(find_pose_model(), people)) as landmarker:
+        with closing(BodyFinder(POSE_MODEL.find(), people)) as landmarker:
             found = [landmarker.detect(it, number / 30) for number, it in enumerate(signer(data, 25))]
         return np.array(found)[:, 0, ARMS, WORLD]
 
@@ -125,7 +125,7 @@ def test_mediapipes_chatter_stays_off_the_terminal(picture, capfd):
 
 
 def test_on_windows_standard_error_is_left_alone(picture, monkeypatch):
-    monkeypatch.setattr("streamsig.capture.vision.landmarker.sys", type("Windows", (), {"platform": "win32"}))
+    monkeypatch.setattr("streamsig.capture.vision.task.sys", type("Windows", (), {"platform": "win32"}))
     monkeypatch.delattr(os, "dup2")
     try:
         assert len(detect(picture)) == 1
@@ -137,4 +137,4 @@ def test_on_windows_standard_error_is_left_alone(picture, monkeypatch):
 def test_a_file_that_is_no_pose_model_is_refused(tmp_path, content):
     (tmp_path / "pose.task").write_bytes(content)
     with pytest.raises(StreamsigError, match=r"cannot load the pose model .*pose\.task"):
-        Landmarker(tmp_path / "pose.task")
+        BodyFinder(tmp_path / "pose.task")

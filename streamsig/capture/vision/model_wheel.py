@@ -1,13 +1,14 @@
-"""Building the pose model from the last MediaPipe wheel that held its two networks (Apache-2.0)."""
+"""Building a landmarker model from the last MediaPipe wheel that held the networks (Apache-2.0)."""
 
 import io
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from streamsig.capture.vision.cache import sha256
 from streamsig.capture.vision.libraries import mediapipe
@@ -17,15 +18,19 @@ WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe3
 # The networks are the same on every platform, so one wheel with a known checksum serves all.
 _PIP_OPTIONS = "--no-deps --only-binary :all: --python-version 3.11 --platform manylinux_2_28_x86_64"
 PIP_SECONDS = 600
-# The name in the bundle: the file in the wheel, and the mean and spread that normalise its input.
-_NETWORKS = {
-    "pose_detector.tflite": ("pose_detection/pose_detection.tflite", 127.5, 127.5),
-    "pose_landmarks_detector.tflite": ("pose_landmark/pose_landmark_full.tflite", 0.0, 255.0),
-}
 _METADATA = b"TFLITE_METADATA"
 
 
-def build_from_wheel() -> bytes:
+class Network(NamedTuple):
+    """A network's name in a `.task` file and in the wheel. Its input is (pixel - mean) / spread."""
+
+    name: str
+    source: str
+    mean: float = 0.0
+    spread: float = 255.0
+
+
+def build_from_wheel(networks: Iterable[Network]) -> bytes:
     """The bytes of a `.task` file. Raises `OSError` if the wheel cannot be had."""
     mediapipe()
     bundle = io.BytesIO()
@@ -34,9 +39,9 @@ def build_from_wheel() -> bytes:
         zipfile.ZipFile(_download_wheel(Path(folder))) as wheel,
         zipfile.ZipFile(bundle, "w", zipfile.ZIP_STORED) as task,  # MediaPipe reads no compressed bundle
     ):
-        for name, (source, mean, spread) in _NETWORKS.items():
-            network = _with_metadata(wheel.read(f"mediapipe/modules/{source}"), mean, spread)
-            task.writestr(zipfile.ZipInfo(name), network)  # undated, so that every build is the same
+        for name, source, mean, spread in networks:
+            network = _with_metadata(wheel.read(f"mediapipe/modules/{source}.tflite"), mean, spread)
+            task.writestr(zipfile.ZipInfo(f"{name}.tflite"), network)  # undated: every build is the same
     return bundle.getvalue()
 
 

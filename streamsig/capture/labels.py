@@ -4,7 +4,9 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
+from itertools import compress
 from pathlib import Path
+from typing import get_args
 
 from streamsig.capture.formats import recognize_format
 from streamsig.capture.label_names import LABEL_SUFFIXES, named_like, recording_stem, with_own_name
@@ -17,6 +19,7 @@ from streamsig.capture.parsing.text import Probe, fault, numbered_lines, shown
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
 from streamsig.pose.frame import NONE
+from streamsig.pose.parts import PartName
 from streamsig.pose.recording import Span
 
 AROUND_INSTANT = 0.2
@@ -99,6 +102,8 @@ def _table_spans(path: Path, recording: str) -> Iterator[Span]:
     if _is_header(table.first.cells):
         columns = _columns(table.first.cells)
         columns["label"] = columns["label"] if "label" in columns else _label_column(table, columns)
+        if "part" in (keys := list(map(squash, table.first.cells))):
+            columns["part"] = keys.index("part")
         rows = list(table.full_rows(width := len(filled(table.first.cells)), range(2, width)))
     else:
         _require_only_a_title_above(table)
@@ -193,7 +198,9 @@ def _intervals(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterat
     for row, start, end in zip(rows, starts, ends, strict=True):
         if end < start:
             raise fault(table.path, row.line, f"the label ends at {end:g}, before its start at {start:g}")
-        yield _of_person(_span(start, end, _label(row, columns)), table, row, columns)
+        given = squash(row.cells[columns["part"]]) if "part" in columns else ""
+        part = next((name for name in get_args(PartName) if squash(name) == given), None)
+        yield _of_person(replace(_span(start, end, _label(row, columns)), part=part), table, row, columns)
 
 
 def _of_person(span: Span, table: Table, row: Row, columns: dict[str, int]) -> Span:
@@ -237,12 +244,15 @@ def write_labels(path: Path, spans: Iterable[Span]) -> None:
     """Audacity's form for a `.txt`, else CSV, whose header says if people go by ids or by our numbers."""
     spans, audacity = sorted(spans, key=lambda span: span.start), path.suffix.lower() == ".txt"
     by_id = any(span.person_id is not None for span in spans) and all(span.person is None for span in spans)
-    width = 4 if names_people(spans) and not audacity else 3
+    kept = [True] * 3 + ([] if audacity else [names_people(spans), any(span.part for span in spans)])
     with atomic_write(path, text=True) as file:
         writer = csv.writer(file, delimiter="\t" if audacity else ",", lineterminator="\n")
         if not audacity:
-            writer.writerow(["start", "end", "label", "person_id" if by_id else "person_number"][:width])
+            writer.writerow(
+                compress(["start", "end", "label", "person_id" if by_id else "person_number", "part"], kept)
+            )
         for span in spans:
             person = span.person_id if by_id else span.person
             who = to_cell(person) if isinstance(person, str) else person
-            writer.writerow([f"{span.start:.6f}", f"{span.end:.6f}", to_cell(span.label), who][:width])
+            cells = [f"{span.start:.6f}", f"{span.end:.6f}", to_cell(span.label), who, span.part]
+            writer.writerow(compress(cells, kept))

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import IO
 
+import msgspec
 import numpy as np
 
 from streamsig.capture.names import to_cell
@@ -49,7 +50,10 @@ class RecordingWriter:
             cells = [float(frame.time), to_cell(person) if isinstance(person, str) else person]
             if first.labels is not None:
                 cells.append("" if frame.labels is None else to_cell(frame.labels[row]))
-            self._writer.writerow(cells + ["" if number != number else number for number in numbers])
+            # JSON has the shortest digits that read back exactly, as `repr` has, in a tenth of the time.
+            self._writer.writerow(
+                cells + msgspec.json.encode(numbers).decode()[1:-1].replace("null", "").split(",")
+            )
 
     def _begin(self, frame: Frame) -> Frame:
         self._first = frame

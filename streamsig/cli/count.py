@@ -16,6 +16,7 @@ from streamsig.compiling import announce_compiling
 from streamsig.counting.offline import count, read_people
 from streamsig.counting.sets import RepetitionSet
 from streamsig.figures import check_picture_name
+from streamsig.progress import display
 from streamsig.recognition.model_file import load
 
 log = logging.getLogger("streamsig")
@@ -48,7 +49,8 @@ def command(
         with announce_compiling():
             if (recording := read_people(file, options)) is None:
                 continue
-            sets = count(recording, model, sensitivity=sensitivity)
+            with display() as progress:
+                sets = count(recording, model, sensitivity=sensitivity, progress=progress)
         if not sets:
             log.info("%s: no repetitions were found.", printable(file))
         elif as_json:
@@ -66,8 +68,9 @@ def command(
 
 
 def _table(file: str, sets: Sequence[RepetitionSet]) -> str:
-    columns = {
+    columns: dict[str, list[str]] = {
         "Person": [str(it.person) for it in sets],
+        "Part": [it.part or "" for it in sets],
         "Label": [printable(it.label or "") for it in sets],
         "Count": [str(it.count) for it in sets],
         "From": [f"{it.start:.1f} s" for it in sets],

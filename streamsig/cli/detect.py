@@ -82,10 +82,13 @@ def command(
                 else:
                     click.echo(printable(describe(message)))
                 if isinstance(message, Event) and message.end is not None:
-                    # The events of older models may overlap, which labels must not.
-                    free = next((s.end for s in reversed(ended) if s.person == message.person), message.start)
+                    # The events of older models may overlap, which one part's labels must not.
+                    actor = message.person, message.part
+                    free = next(
+                        (s.end for s in reversed(ended) if (s.person, s.part) == actor), message.start
+                    )
                     start = min(max(message.start, free), message.end)
-                    ended.append(Span(start, message.end, message.label, message.person))
+                    ended.append(Span(start, message.end, message.label, message.person, part=message.part))
         if not any(sizes):
             log.warning("%s: nobody is in view in any frame.", printable(file))
         if not ended:
@@ -105,10 +108,10 @@ def _write(target: Path, spans: list[Span], is_alone: bool) -> None:
     """Among several people each label names its own, or training would take whoever moves most."""
     write_labels(target, [replace(span, person=None) for span in spans] if is_alone else spans)
     log.info("Wrote %s.", printable(str(target)))
-    if spans and not is_alone and target.suffix.lower() == ".txt":
+    if ((spans and not is_alone) or any(span.part for span in spans)) and target.suffix.lower() == ".txt":
         log.warning(
-            "Audacity's labels cannot say which person acts, so training takes whoever moves most. "
-            "Write CSV to keep the people."
+            "Audacity's labels cannot say which person or hand acts, so training takes whoever moves most. "
+            "Write CSV to keep that."
         )
 
 

@@ -8,7 +8,7 @@ import click
 from streamsig.capture.names import printable
 from streamsig.cli.options import PATH, json_option, print_json
 from streamsig.errors import StreamsigError, suggestion
-from streamsig.evaluation.explain.ranking import Explanation, explain, point_names
+from streamsig.evaluation.explain.ranking import Explanation, explain
 from streamsig.recognition.model_file import load
 
 
@@ -30,28 +30,28 @@ def command(
             advice = printable(suggestion(label, model.labels))
             raise StreamsigError(f"The model has no label {label!r}. {advice}")
     explanations = [one for one in explain(model, top) if not labels or one.label in labels]
-    body = model.variants[0].body
     if output:
         from streamsig.evaluation.explain.picture import draw_explanations
 
-        draw_explanations(explanations, body, output)
+        draw_explanations(explanations, output)
     for explanation in explanations:
         if as_json:
-            print_json(_message(explanation, point_names(body)))
+            print_json(_message(explanation))
         else:
-            click.echo("\n".join(map(printable, _lines(explanation, point_names(body), top))) + "\n")
+            click.echo("\n".join(map(printable, _lines(explanation, top))) + "\n")
     if not as_json:
         click.echo("A score of 1 is average. * is derived from groups of other sizes.", err=True)
     click.echo(f"Drew {output}." if output else "To see it on a skeleton, add -o FILE.png.", err=True)
 
 
-def _message(explanation: Explanation, names: list[str]) -> dict[str, Any]:
+def _message(explanation: Explanation) -> dict[str, Any]:
     return {
         "label": explanation.label,
+        "part": explanation.body.part,
         "groups": [
             {
                 "aspect": ranking.aspect,
-                "joints": [names[joint] for joint in group],
+                "joints": [explanation.body.point_names[joint] for joint in group],
                 "score": round(score, 3),
                 "derived": ranking.derived,
             }
@@ -65,10 +65,11 @@ def _message(explanation: Explanation, names: list[str]) -> dict[str, Any]:
     }
 
 
-def _lines(explanation: Explanation, names: list[str], top: int) -> list[str]:
+def _lines(explanation: Explanation, top: int) -> list[str]:
     rows = {
         f"{ranking.aspect}, {ranking.kind}{'*' * ranking.derived}": [
-            f"{score:.2f}  {' + '.join(names[joint] for joint in group)}" for group, score in ranking.groups
+            f"{score:.2f}  {' + '.join(explanation.body.point_names[joint] for joint in group)}"
+            for group, score in ranking.groups
         ]
         for ranking in explanation.rankings
     }
@@ -77,7 +78,7 @@ def _lines(explanation: Explanation, names: list[str], top: int) -> list[str]:
         f"{score:.2f}  {start:.0%} to {end:.0%} of the clip" for (start, end), score in spans
     ]
     if not explanation.rankings:
-        why = "That takes two labels or more, and the moments or signatures among the features."
+        why = "That takes two labels or more of one part, and the moments or signatures among the features."
         return [explanation.label, f"  No joint sets it apart from other labels. {why}"]
     lines = [
         f"  {'' if rank else kind:20}{cell}"

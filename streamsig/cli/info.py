@@ -15,6 +15,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.cli.info_text import print_description
 from streamsig.cli.options import PATH, json_option, print_json, read_options
 from streamsig.errors import StreamsigError
+from streamsig.figures import check_picture_name
 from streamsig.pose.recording import Recording
 from streamsig.progress import display
 from streamsig.recognition.model_file import STARTER, load, stored_format
@@ -59,7 +60,6 @@ def _is_model(path: Path) -> bool:
 
 def _describe_model(path: Path) -> dict[str, Any]:
     model = load(path)
-    bodies = [variant.body for variant in model.variants]
     return {
         "kind": "model",
         "path": str(path),
@@ -67,9 +67,14 @@ def _describe_model(path: Path) -> dict[str, Any]:
         "bytes": path.stat().st_size,
         "method": model.method,
         "labels": list(model.labels),
-        "layout": bodies[0].trained_layout,
-        "people": bodies[0].people,
-        "variants": [{"joints": list(body.joints), "dims": body.dims, "rate": body.rate} for body in bodies],
+        "layout": model.variants[0].body.trained_layout,
+        "people": model.people,
+        "track": model.track,
+        "variants": [
+            {"part": it.body.part, "labels": list(model.labels_of(it))}
+            | {"joints": list(it.body.joints), "dims": it.body.dims, "rate": it.body.rate}
+            for it in model.variants
+        ],
         "trained_on": model.trained_on,
         "config": model.config,
     }
@@ -112,10 +117,9 @@ def _warnings() -> Iterator[list[str]]:
 
 
 def _draw(recordings: Sequence[Recording], wanted: str | None, picture: Path) -> None:
-    from streamsig.training.datasets.picture import SUFFIXES, draw_recording
+    from streamsig.training.datasets.picture import draw_recording
 
-    if picture.suffix.lower() not in SUFFIXES:
-        raise StreamsigError(f"Give --picture a name that ends in {' or '.join(SUFFIXES)}.")
+    check_picture_name(picture)
     if not recordings:
         raise StreamsigError("--picture draws recordings. For a model, use `streamsig explain`.")
     if (

@@ -13,6 +13,7 @@ from streamsig.capture.names import printable
 MAX_LINES = 30
 """In a list of files or problems. `--json` has them all."""
 _INDENT = 16
+_PARTS = {"body": "Body", "hand": "Either hand", "hands": "Both hands"}
 
 
 def print_description(description: dict[str, Any]) -> None:
@@ -24,9 +25,14 @@ def _model(model: dict[str, Any]) -> None:
     _field("Method", model["method"])
     _field("Labels", ", ".join(model["labels"]))
     _field("Layout", model["layout"] + (", two people" if model["people"] > 1 else ""))
+    _field("Tracks", model["track"])
     for index, variant in enumerate(model["variants"]):
+        is_first = all(other["part"] != variant["part"] for other in model["variants"][:index])
+        if is_first and model["track"] != "body":
+            _field(_PARTS[variant["part"]], ", ".join(variant["labels"]))
         summary = f"{len(variant['joints'])} joints in {variant['dims']}D, {variant['rate']:g} steps a second"
-        _field("Or on" if index else "Runs on", f"{summary}: {', '.join(variant['joints'])}")
+        joints = f": {', '.join(variant['joints'])}"
+        _field("Runs on" if is_first else "Or on", summary + joints * (variant["part"] == "body"))
     for heading in ("trained_on", "config"):
         click.secho(f"\n{heading.replace('_', ' ').capitalize()}", bold=True)
         for key, value in model[heading].items():
@@ -88,6 +94,10 @@ def _dataset(dataset: dict[str, Any]) -> None:
 def _missing(description: dict[str, Any]) -> None:
     shares = (f"{joint} {share:.1%}" for joint, share in description["missing_joints"].items())
     _field("Missing joints", ", ".join(shares) or "none")
+    _field(
+        "Hands in view",
+        ", ".join(f"{side} {share:.0%}" for side, share in description["hands_in_view"].items()),
+    )
 
 
 def _plain(value: Any) -> str:

@@ -1,7 +1,6 @@
 """Counting in a whole recording or video."""
 
 import logging
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,7 @@ from streamsig.counting.taught import taught_sets
 from streamsig.counting.untaught import untaught_sets
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
-from streamsig.progress import displayed
-from streamsig.recognition.messages import Event, State
+from streamsig.progress import Progress, reported, silent
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
 from streamsig.recognition.recognizer import Recognizer
@@ -28,11 +26,13 @@ def count(
     model: Model | FileName | None = None,
     *,
     sensitivity: float = 0.5,
+    progress: Progress | None = None,
     **described: Any,
 ) -> list[RepetitionSet]:
     """The sets in a recording or a video, by their start: of the model's labels, or of whatever repeats.
 
-    `sensitivity` is the model's. `described` are fields of `ReadOptions`, such as `layout` and `fps`.
+    `sensitivity` is the model's, and `progress` is as in `train`. `described` are fields of `ReadOptions`,
+    such as `layout` and `fps`.
     """
     if model is not None and not isinstance(model, Model):
         model = load(model)
@@ -41,7 +41,17 @@ def count(
     recording = source if isinstance(source, Recording) else read_people(source, options)
     if recording is None:
         return []
-    sets = taught_sets(_messages(recording, model, sensitivity)) if model else untaught_sets(recording)
+    if model is None:
+        sets = list(untaught_sets(recording))
+    else:
+        recognizer = Recognizer(model, stream=recording.name, sensitivity=sensitivity)
+        frames = reported(
+            recording.frames(), f"Frames of {recording.name}", progress or silent, len(recording.times)
+        )
+        try:
+            sets = taught_sets(recognizer.messages(frames))
+        except StreamsigError as error:
+            raise StreamsigError(f"{recording.name}: {error}") from None
     return sorted(sets, key=lambda found: (found.start, found.person))
 
 
@@ -54,16 +64,3 @@ def read_people(path: FileName, options: ReadOptions) -> Recording | None:
             raise
     log.warning("%s: nobody is in view in any frame.", printable(str(path)))
     return None
-
-
-def _messages(recording: Recording, model: Model, sensitivity: float) -> Iterator[Event | State]:
-    recognizer = Recognizer(model, stream=recording.name, sensitivity=sensitivity)
-    for frame in displayed(recording.frames(), f"Frames of {recording.name}", len(recording.times)):
-        try:
-            events = recognizer.push_frame(frame)
-        except StreamsigError as error:
-            raise StreamsigError(f"{recording.name}: {error}") from None
-        yield from events
-        if events or recognizer.stepped:
-            yield recognizer.state()
-    yield from recognizer.close()

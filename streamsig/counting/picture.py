@@ -15,6 +15,8 @@ from streamsig.counting.search import principal_direction
 from streamsig.counting.sets import RepetitionSet
 from streamsig.counting.untaught import appearances
 from streamsig.figures import save_figure
+from streamsig.pose.acting import both_hands, one_hand
+from streamsig.pose.parts import SIDES
 from streamsig.pose.recording import Recording
 
 log = logging.getLogger("streamsig")
@@ -44,7 +46,7 @@ def draw_sets(counted: Sequence[tuple[Recording, Sequence[RepetitionSet]]], path
 
 def _draw_set(axes: Axes, recording: Recording, found: RepetitionSet) -> str:
     shown = recording.between(found.start - MARGIN_SECONDS, found.end + MARGIN_SECONDS)
-    times, postures = _postures(shown, found.person)
+    times, postures = _hand_places(shown, found) if found.part else _postures(shown, found.person)
     bounds = np.searchsorted(times, [(it.start, it.end) for it in found.repetitions]).clip(max=len(times) - 1)
     spans = [postures[first : last + 1] for first, last in bounds]
     rest = np.median([span[0] for span in spans], axis=0)
@@ -60,8 +62,9 @@ def _draw_set(axes: Axes, recording: Recording, found: RepetitionSet) -> str:
     axes.set(yticks=[0, found.range], yticklabels=["rest", f"{found.range:.0%}"])
     within = [0, found.range, *curve[bounds.min() : bounds.max() + 1]]
     axes.set_ylim(min(within) - 0.1 * np.ptp(within), max(within) + 0.25 * np.ptp(within))
+    part = f"{found.part.replace('_', ' ')}, " if found.part else ""
     what = "repetitions" if found.label is None else f"\N{MULTIPLICATION SIGN} {found.label}"
-    return f"person {found.person}, {found.count} {what}, one every {found.tempo:.1f} s"
+    return f"person {found.person}, {part}{found.count} {what}, one every {found.tempo:.1f} s"
 
 
 def _draw_unrepeated(axes: Axes, recording: Recording) -> str:
@@ -71,6 +74,14 @@ def _draw_unrepeated(axes: Axes, recording: Recording) -> str:
     axes.set_yticks([])
     axes.set_ylim(min(axes.get_ylim()[0], -0.5), max(axes.get_ylim()[1], 0.5))
     return "no set"
+
+
+def _hand_places(recording: Recording, found: RepetitionSet) -> tuple[np.ndarray, np.ndarray]:
+    """The times at which the set's hand or hands are in view, and their joints' x and y, flattened."""
+    hands = one_hand(recording, SIDES[found.part]) if found.part in SIDES else both_hands(recording)
+    places = hands.points[:, found.person, :, :2].reshape(len(hands.times), -1)
+    seen = ~np.isnan(places).all(axis=1)
+    return hands.times[seen], np.ma.masked_invalid(places[seen]).anom(axis=0).filled(0)
 
 
 def _postures(recording: Recording, person: int) -> tuple[np.ndarray, np.ndarray]:

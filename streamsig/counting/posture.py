@@ -14,7 +14,7 @@ MIN_LIMBS = 4
 """With fewer, a layout is not taken for a person's."""
 MIN_TRUNK = 0.4
 """As a share of a thigh's length. An adult's is about 1.2."""
-DEPTH_IS_GUESSED = ("mediapipe33", "hand21")
+DEPTH_IS_GUESSED = ("mediapipe33", "mediapipe73", "hand21", "hands42")
 _BINOMIAL_FILTER = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
 # Each limb's joints, an adult's length of it in metres, and its weight. People talk with their forearms.
 _SIDE = [
@@ -45,12 +45,12 @@ class Skeleton:
             self._lengths, self._weights = np.array(lengths), np.array(weights)
             self._trunk = [limb for limb, joint in enumerate(far) if joint.endswith("_hip")]
             self._thighs = [limb for limb, joint in enumerate(far) if joint.endswith("_knee")]
-            twins = np.array(Layout("limbs", far).mirrored)
+            opposites = np.array(Layout("limbs", far).mirrored)
         else:
             self._lengths, self._weights = np.full(len(layout), len(layout) ** -0.5), np.ones(len(layout))
-            twins = np.array(layout.mirrored)
-        self._twins = twins
-        self._weights = self._weights * np.where(twins == np.arange(len(twins)), 0.5, 0.5**0.5)
+            opposites = np.array(layout.mirrored)
+        self._opposites = opposites
+        self._weights = self._weights * np.where(opposites == np.arange(len(opposites)), 0.5, 0.5**0.5)
 
     def limbs(self, points: np.ndarray) -> np.ndarray:
         """(..., joints, dims) -> (..., limbs, dims). NaN is missing."""
@@ -75,7 +75,7 @@ class Skeleton:
         steps = np.arange(int((times[-1] - times[0]) * RATE + 0.5) + 1) / RATE
         limbs, seen = _resampled(steps, times - times[0], limbs)
         return _smoothed(
-            _folded(limbs, self._lengths[seen].sum(), self._twins, self._weights), _BINOMIAL_FILTER
+            _folded(limbs, self._lengths[seen].sum(), self._opposites, self._weights), _BINOMIAL_FILTER
         )
 
 
@@ -101,17 +101,17 @@ def _resampled(steps: np.ndarray, times: np.ndarray, limbs: np.ndarray) -> tuple
 
 
 @njit(cache=True)
-def _folded(limbs: np.ndarray, usual_length: float, twins: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _folded(limbs: np.ndarray, usual_length: float, opposites: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """(steps, limbs, dims) -> (steps, features), as if the limbs' lengths added up to `usual_length`."""
     features = np.empty_like(limbs)
     for step, pose in enumerate(limbs):
         length = 1e-30
-        for limb, twin in enumerate(twins):
+        for limb, opposite in enumerate(opposites):
             squares = 0.0
             for axis in range(pose.shape[1]):
-                own, other = pose[limb, axis], pose[twin, axis]
+                own, other = pose[limb, axis], pose[opposite, axis]
                 features[step, limb, axis] = weights[limb] * (
-                    abs(own - other) if twin < limb else own + other
+                    abs(own - other) if opposite < limb else own + other
                 )
                 squares += own * own
             length += squares**0.5

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from streamsig.pose.parts import PartName
+
 
 @dataclass(frozen=True, slots=True)
 class Repetition:
@@ -24,6 +26,8 @@ class RepetitionSet:
     person: int
     label: str | None
     repetitions: tuple[Repetition, ...]
+    part: PartName | None = None
+    """The hand or hands that made them. Each hand has sets of its own."""
 
     @property
     def count(self) -> int:
@@ -54,4 +58,5 @@ class RepetitionSet:
             name: round(getattr(self, name), 3) for name in ("count", "start", "end", "tempo", "range")
         }
         repetitions = [asdict(repetition) for repetition in self.repetitions]
-        return {"person": self.person, "label": self.label, **figures, "repetitions": repetitions}
+        part = {"part": self.part} if self.part else {}
+        return {"person": self.person, **part, "label": self.label, **figures, "repetitions": repetitions}

@@ -7,13 +7,16 @@ from itertools import pairwise
 import numpy as np
 
 from streamsig.counting.sets import Repetition, RepetitionSet
+from streamsig.pose.parts import PartName
 from streamsig.recognition.messages import Event, State
+
+_Key = tuple[int, str, PartName | None]
+"""A person, a label and a part."""
 
 
 @dataclass
 class _Tally:
-    person: int
-    label: str
+    key: _Key
     repetitions: list[Repetition] = field(default_factory=list)
     completions: list[float] = field(default_factory=list)
     """The times at which the count rose during the open event."""
@@ -39,22 +42,24 @@ class _Tally:
 
 def taught_sets(messages: Iterable[Event | State]) -> list[RepetitionSet]:
     """A set goes on until its count starts again."""
-    latest: dict[tuple[int, str], _Tally] = {}
+    latest: dict[_Key, _Tally] = {}
     tallies: list[_Tally] = []
 
-    def tally_at(person: int, label: str, count: int) -> _Tally:
-        if (tally := latest.get((person, label))) is None or not tally.goes_on_with(count):
-            tallies.append(tally := _Tally(person, label))
-        latest[person, label], tally.lapsed = tally, False
+    def tally_at(key: _Key, count: int) -> _Tally:
+        if (tally := latest.get(key)) is None or not tally.goes_on_with(count):
+            tallies.append(tally := _Tally(key))
+        latest[key], tally.lapsed = tally, False
         return tally
 
     for message in messages:
         if isinstance(message, State):
-            counts = {(it.person, label): n for it in message.people for label, n in it.counts.items() if n}
+            counts = {
+                (it.person, label, it.part): n for it in message.people for label, n in it.counts.items() if n
+            }
             for key in latest.keys() - counts.keys():
                 latest[key].lapsed = True
-            for (person, label), count in counts.items():
-                tally_at(person, label, count).note(count, message.time)
+            for key, count in counts.items():
+                tally_at(key, count).note(count, message.time)
         elif message.count:
-            tally_at(message.person, message.label, message.count).add(message)
-    return [RepetitionSet(it.person, it.label, tuple(it.repetitions)) for it in tallies if it.repetitions]
+            tally_at((message.person, message.label, message.part), message.count).add(message)
+    return [RepetitionSet(*it.key[:2], tuple(it.repetitions), it.key[2]) for it in tallies if it.repetitions]

@@ -8,6 +8,7 @@ import numpy as np
 
 from streamsig.evaluation.outcomes import ClipOutcome, StreamOutcome
 from streamsig.pose.frame import NONE
+from streamsig.pose.parts import PartName
 from streamsig.training.matching import Confusions, confusions, f1_score, pairings
 
 CALIBRATION_BINS = 10
@@ -56,6 +57,7 @@ class EventPrediction:
     start: float
     end: float
     person: int | None
+    part: PartName | None
     confidence: float | None = None
     time: float | None = None
     """That of the `start` message."""
@@ -142,11 +144,11 @@ def _event_predictions(outcome: StreamOutcome) -> list[EventPrediction]:
     rows, file = [], outcome.stream.name
     for span, event in pairings(outcome.truth, outcome.found, outcome.hits, outcome.rule):
         if event:
-            place = (event.start, event.end, event.person)
+            place = (event.start, event.end, event.person, event.part)
             truth = span.label if span else NONE
             rows.append(EventPrediction(file, truth, event.label, *place, event.confidence, event.decided))
         elif span:
-            rows.append(EventPrediction(file, span.label, NONE, span.start, span.end, span.person))
+            rows.append(EventPrediction(file, span.label, NONE, span.start, span.end, span.person, span.part))
     return sorted(rows, key=lambda row: row.start)
 
 

@@ -108,7 +108,13 @@ def _detections(recognizer: Recognizer, stream: Recording) -> list[Detection]:
     ends = {event.id: event.end for event in events if event.end is not None}
     return [
         Detection(
-            event.start, ends[event.id], event.label, event.time, event.confidence, columns[event.person]
+            event.start,
+            ends[event.id],
+            event.label,
+            event.time,
+            event.confidence,
+            columns[event.person],
+            event.part,
         )
         for event in events
         if event.type == "start"

@@ -111,6 +111,11 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
         }
         return sided or {None: self.joints}
 
+    @property
+    def point_names(self) -> list[str]:
+        """The joints' names; for two people, each behind `A:` or `B:`."""
+        return [person + joint for person in ([""], ["A:", "B:"])[self.people - 1] for joint in self.joints]
+
     def objection(self, layout: Layout, dims: int) -> str | None:
         """Why poses of this kind cannot serve, if they cannot."""
         if self.is_hands and not layout.hands:

@@ -13,6 +13,7 @@ from streamsig.pose.frame import MIN_CONFIDENCE, NONE, Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.mapping import joint_map
 from streamsig.pose.observer import Observer
+from streamsig.pose.parts import PartName
 from streamsig.pose.trust import trusted
 
 
@@ -26,6 +27,8 @@ class Span:
     person: int | None = None
     person_id: int | str | None = field(default=None, compare=False)
     """What the source calls that person, where a label file names them."""
+    part: PartName | None = None
+    """The hand or hands that act, where a label file says. Two hands' spans may overlap."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,8 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
         if not any(variant.body.is_hands for variant in self.variants):
             return "body"
         taught = [LAYOUTS.get(variant.body.trained_layout, variant.body.layout) for variant in self.variants]
-        return "hands" if all(layout.is_only_hands for layout in taught) else "body+hands"
+        has_body = any(variant.body.part == "body" for variant in self.variants)
+        return "hands" if all(layout.is_only_hands for layout in taught) and not has_body else "body+hands"
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an `.ssm` file in one step: an earlier file at `path` is either replaced or left intact."""

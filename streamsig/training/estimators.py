@@ -6,6 +6,8 @@ on the joints of `layout`, at `fps` frames a second. NaN is missing.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from os import PathLike
 from typing import Any, Self
 
 import msgspec
@@ -21,6 +23,7 @@ from streamsig.methods.psf.fitting import transformer as psf
 from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import get_layout
 from streamsig.pose.recording import Recording
+from streamsig.recognition.model import Model
 from streamsig.training.config import Config, ConfigSource, load_config
 from streamsig.training.preparation import prepare
 from streamsig.training.task import RunOptions, Task
@@ -98,20 +101,35 @@ class ActionClassifier(ClassifierMixin, _ClipEstimator):
         check_consistent_length(clips, y, subjects)
         check_classification_targets(y)
         self.classes_, targets = np.unique(y, return_inverse=True)
-        names = self._label_names()
         people = [None] * len(clips) if subjects is None else list(map(str, subjects))
-        takes = [
-            replace(clip, label=names[target], subject=subject)
-            for clip, target, subject in zip(clips, targets, people, strict=True)
-        ]
+
+        def takes(live: bool) -> list[Recording]:
+            names, rows = self._label_names(live), zip(clips, targets, people, strict=True)
+            return [replace(clip, label=names[target], subject=subject) for clip, target, subject in rows]
+
         config = self._config("default")
-        self.model_ = (
-            train(takes, config, self.seed)
-            if self.live
-            else train_clips(takes, config, RunOptions(self.seed))
-        )
-        self._columns = [names.index(label) for label in self.model_.labels]
+        whole = partial(train, takes(live=True), config, self.seed)
+        self.model_ = whole() if self.live else train_clips(takes(live=False), config, RunOptions(self.seed))
+        self._train_whole = None if self.live else whole
+        self._columns = [self._label_names(self.live).index(label) for label in self.model_.labels]
         return self
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model file for `streamsig.load` and the commands, in which `none` is the background.
+
+        Unless it was fitted with `live=True`, this trains the stream read-out first.
+        """
+        check_is_fitted(self)
+        model = self._train_whole() if self._train_whole else self.model_
+        if not isinstance(model, Model):
+            raise StreamsigError(
+                "A pickled classifier keeps no clips to finish its model with. Fit it with live=True."
+            )
+        model.save(path)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the training clips."""
+        return super().__getstate__() | {"_train_whole": None}
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(clips, classes), in the order of `classes_`."""
@@ -125,10 +143,10 @@ class ActionClassifier(ClassifierMixin, _ClipEstimator):
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 
-    def _label_names(self) -> list[str]:
+    def _label_names(self, live: bool) -> list[str]:
         """A stream's `none` is its background. Among clips alone it is a class like any other."""
         names = [str(label) for label in self.classes_]
-        if self.live:
+        if live:
             return [name or NONE for name in names]
         return [repr(name) if name in ("", NONE) else name for name in names]
 
@@ -169,6 +187,11 @@ class SignatureFeatures(_ClipTransformer):
         clips = self._adapted(X)
         return psf.clip_features(self.body_, clips, self.config_, self.normalisation_, self.seed)
 
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Each is `kind joints when word`, such as `T-J-PSF left_wrist 0.5-1 xt`."""
+        check_is_fitted(self)
+        return np.array(psf.feature_names(self.body_, self.config_, self.normalisation_, self.seed), object)
+
 
 @dataclass(repr=False, eq=False)
 class GldsFeatures(_ClipTransformer):
@@ -191,3 +214,11 @@ class GldsFeatures(_ClipTransformer):
         """(clips, references), from 0 to 1."""
         clips = self._adapted(X)
         return glds.clip_features(self.body_, clips, self.config_, self.references_)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Each names one of the config's systems and a training clip's subspace: `system0 reference7`."""
+        check_is_fitted(self)
+        names = [
+            f"system{i} reference{j}" for i, bases in enumerate(self.references_) for j in range(len(bases))
+        ]
+        return np.array(names, object)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from streamsig.pose.frame import NONE
+from streamsig.pose.parts import PartName
 from streamsig.pose.recording import Span
 
 _ROUNDING = 1e-9
@@ -25,6 +26,7 @@ class Detection:
     confidence: float = 1.0
     person: int | None = None
     """The column in the recording, as in `Span`."""
+    part: PartName | None = None
 
 
 @dataclass(frozen=True)
@@ -118,7 +120,8 @@ def match(
         for index in order[bisect_left(places, first - _ROUNDING) : bisect_right(places, last + _ROUNDING)]:
             event = found[index]
             same_person = span.person is None or event.person in (None, span.person)
-            if same_person and (any_label or event.label == span.label):
+            same_part = None in (span.part, event.part) or span.part == event.part
+            if same_person and same_part and (any_label or event.label == span.label):
                 candidates.append((-rule.margin(span, event), row, index))
     hits: dict[int, int] = {}
     taken = set()

@@ -13,7 +13,7 @@ from streamsig.errors import StreamsigError
 from streamsig.pose.acting import acting_hand, acting_hands, acting_part, both_hands, one_hand
 from streamsig.pose.conditioner import SETTLED_SPEED
 from streamsig.pose.frame import NONE
-from streamsig.pose.parts import HAND_TRAVEL, Part, hands_in_view
+from streamsig.pose.parts import HAND_TRAVEL, SIDES, Part, hands_in_view
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config
 
@@ -44,15 +44,23 @@ def _of(parts: dict[str, Part], part: Part) -> set[str]:
 
 
 def _parts_of_labels(recordings: Sequence[Recording], config: Config) -> dict[str, Part]:
-    """That which the label's settings name, or else that which acts in most of its examples."""
+    """That which the label's settings or spans name, or else that which acts in most of its examples."""
     clips = defaultdict(list)
     for clip in (clip for recording in recordings for clip in recording.clips()):
         if clip.label not in (None, NONE) and not np.isnan(clip.points).all():
             clips[str(clip.label)].append(clip)
+    named: dict[str, Part] = {
+        span.label: "hands" if span.part == "hands" else "hand"
+        for recording in recordings
+        for span in recording.spans or ()
+        if span.part
+    }
     parts = {}
     for label, mine in clips.items():
         votes = Counter(map(acting_part, mine[:: -(-len(mine) // JUDGED_CLIPS)]))
-        parts[label] = part = config.label(label).part or max(PARTS, key=votes.__getitem__)
+        parts[label] = part = (
+            config.label(label).part or named.get(label) or max(PARTS, key=votes.__getitem__)
+        )
         if not any(_shows(clip, part) for clip in mine):
             raise StreamsigError(
                 f'The settings of {label!r} say `part = "{part}"`, which none of its examples shows. '
@@ -88,7 +96,10 @@ def _examples(recording: Recording, part: Part) -> Iterator[Recording]:
     elif part == "hands":
         yield both_hands(recording)
     else:
-        owners = [acting_hands(c.select(people=c.movers()[:1]))[-1:] for c in recording.clips()]
+        owners = [
+            (SIDES[span.part],) if span.part in SIDES else acting_hands(c.select(people=c.movers()[:1]))[-1:]
+            for span, c in zip(recording.spans or (), recording.clips(), strict=False)
+        ]
         for side in recording.layout.hands:
             hand = one_hand(recording, side)
             if recording.spans is not None:

@@ -86,5 +86,5 @@ def test_a_video_is_searched_for_the_people_that_detect_numbered(tmp_path, monke
     [source], _ = find_files(save(tmp_path / "a.mp4", "never decoded"), ReadOptions())
     for person in (None, 0, 2):
         write_labels(tmp_path / "a.labels.csv", [Span(0, 1, "wave", person)])
-        next(source.takes())
+        next(source.read())
     assert wanted == [1, 2, 3]

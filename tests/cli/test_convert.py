@@ -128,3 +128,16 @@ def test_a_data_set_fits_into_one_file(tmp_path, name):
 def test_a_suffix_that_cannot_be_written_is_refused(tmp_path, name):
     refusal = run("convert", samples.own_csv(tmp_path), "-o", tmp_path / name)
     assert refusal.status == 2 and ".csv, .npz or .pkl" in refusal.err and not (tmp_path / name).exists()
+
+
+def test_a_data_set_keeps_its_labels_settings_and_replaces_no_others(tmp_path):
+    source, output = tmp_path / "in", tmp_path / "out"
+    for seed in range(2):
+        save(source / "wave" / f"{seed}.csv", lines(csv_rows(seed=seed)))
+    save(source / "labels.toml", "wave.either_hand = true\n")
+    mine = save(output / "labels.toml", "wave.sensitivity = 0.7\n")
+    assert "has other settings" in run("convert", source, "-o", output).err
+    assert (list(output.iterdir()), mine.read_text()) == ([mine], "wave.sensitivity = 0.7\n")
+    assert run("convert", source, "-o", output, "--force").status == 0
+    assert load_dataset(output).settings["wave"].either_hand
+    assert "cannot hold the settings" in run("convert", source, "-o", tmp_path / "all.npz").err

@@ -9,8 +9,9 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from streamsig import ActionClassifier, GldsFeatures, Recognizer, SignatureFeatures, StreamsigError
+from streamsig import ActionClassifier, GldsFeatures, Recognizer, SignatureFeatures, StreamsigError, load
 from streamsig.capture.performer import perform, take
+from streamsig.pose.layouts import LAYOUTS
 
 ACTIONS = ("wave", "clap", "kick")
 CLIPS = [take(action, seed).points[:, 0] for action in ACTIONS for seed in range(4)]
@@ -95,3 +96,42 @@ def test_a_live_classifier_holds_a_model_for_a_recognizer():
 def test_bad_input_says_what_is_expected(layout, clips, advice):
     with pytest.raises(StreamsigError, match=advice):
         ActionClassifier(layout=layout).fit(clips, ["a", "b"])
+
+
+def test_a_classifier_saves_a_model_that_labels_clips_as_it_does_and_runs_live(tmp_path):
+    classifier = ActionClassifier({"rehearsal": {"effort": 0.3}}, "kinect20").fit(CLIPS[:8], LABELS[:8])
+    classifier.save(tmp_path / "a.ssm")
+    model = load(tmp_path / "a.ssm")
+    unseen = [take(action, 9) for action in ACTIONS]
+    np.testing.assert_allclose(model.probabilities(unseen), classifier.predict_proba(UNSEEN), atol=1e-4)
+    assert {event.label for event in Recognizer(model).detect(perform([2.0, "clap", 2.0], 9).frames())} == {
+        "clap"
+    }
+
+    pickled = pickle.dumps(classifier)
+    assert CLIPS[0][5].astype(np.float32).tobytes() not in pickled
+    with pytest.raises(StreamsigError, match="live=True"):
+        pickle.loads(pickled).save(tmp_path / "b.ssm")
+
+
+EVERY_KIND = {
+    "method": "psf",
+    "body": {"joints": ["left_shoulder", "right_shoulder", "left_wrist", "right_wrist"]},
+    "psf": {"raw_level": 2, "joint_paths": {"level": 3, "time": "dependent", "invisibility_reset": True}},
+}
+
+
+@pytest.mark.parametrize("transformer", [SignatureFeatures(), SignatureFeatures(EVERY_KIND), GldsFeatures()])
+def test_every_feature_has_a_name_of_its_own(transformer):
+    features = transformer.set_params(layout="kinect20").fit_transform(UNSEEN)
+    assert len(set(transformer.get_feature_names_out())) == features.shape[1]
+
+
+def test_a_signature_terms_name_says_what_it_is():
+    clip = np.repeat(CLIPS[0][:1], 33, axis=0)
+    clip[16:, LAYOUTS["kinect20"].index("left_wrist"), 1] += np.linspace(0, 0.5, 17)
+    transformer = SignatureFeatures(layout="kinect20").fit([clip])
+    terms = dict(zip(transformer.get_feature_names_out(), transformer.transform([clip])[0], strict=True))
+    assert terms["T-J-PSF left_wrist 0.5-1 y"] > 0.2
+    for still in ("left_wrist 0-0.5 y", "left_wrist 0.5-1 x", "right_wrist 0.5-1 y"):
+        assert abs(terms[f"T-J-PSF {still}"]) < terms["T-J-PSF left_wrist 0.5-1 y"] / 10

@@ -1,6 +1,5 @@
 """The rankings drawn on skeletons, and the spans of time as shaded bars: a row for each label."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,52 +12,60 @@ from matplotlib.figure import Figure
 from streamsig.capture.names import printable
 from streamsig.errors import StreamsigError
 from streamsig.evaluation.explain.ranking import Explanation, Ranking, Span
-from streamsig.files import atomic_write
+from streamsig.figures import check_picture_name, save_figure
 from streamsig.pose.body import Body
+from streamsig.pose.layouts import LAYOUTS
 
-SUFFIXES = (".png", ".svg", ".pdf")
 MAX_LABELS = 64
 RANK_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#777777")
 
 
-def draw_explanations(explanations: Sequence[Explanation], body: Body, path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise StreamsigError(f"{path}: the picture's name should end in {', '.join(SUFFIXES)}.")
+def draw_explanations(explanations: Sequence[Explanation], path: Path) -> None:
+    check_picture_name(path)
     if len(explanations) > MAX_LABELS:
         raise StreamsigError(f"A picture holds {MAX_LABELS} labels at most. Choose some with --label.")
     columns = sorted({(ranking.moving, ranking.size) for one in explanations for ranking in one.rankings})
-    widths = [1.15 * body.people] * len(columns) + [3.4]
+    widths = [1.15 * max(one.body.people + (one.body.part == "hands") for one in explanations)] * len(
+        columns
+    ) + [3.4]
     height = 2 * len(explanations) + 1.1
     figure = Figure(figsize=(max(sum(widths) + 1, 8.5), height))
     margins = {"left": 0.05, "right": 0.97, "top": 1 - 0.95 / height, "bottom": 0.3 / height}
     grid = figure.add_gridspec(len(explanations), len(widths), width_ratios=widths, **margins)
+    titled = next((row for row, one in enumerate(explanations) if one.rankings), 0)
     for row, explanation in enumerate(explanations):
         for ranking in explanation.rankings:
             axes = figure.add_subplot(grid[row, columns.index((ranking.moving, ranking.size))])
-            _draw_ranking(axes, ranking, body)
-            if row == 0:
+            _draw_ranking(axes, ranking, explanation.body)
+            if row == titled:
                 axes.set_title(f"{ranking.aspect}\n{ranking.kind}{'*' * ranking.derived}", fontsize=9)
         axes = figure.add_subplot(grid[row, -1])
-        _draw_spans(axes, explanation.spans)
-        if row == 0:
+        if explanation.rankings:
+            _draw_spans(axes, explanation.spans)
+        else:
+            axes.set_axis_off()
+            figure.text(
+                0.07, axes.get_position().intervaly.mean(), "No joint sets it apart from other labels."
+            )
+        if row == titled:
             axes.set_title("time spans\n(darker weighs more)", fontsize=9)
         middle = axes.get_position().intervaly.mean()
         name = printable(explanation.label)[:24]
         figure.text(
             0.025, middle, name, rotation=90, ha="center", va="center", weight="bold", parse_math=False
         )
-    derived = any(ranking.derived for ranking in explanations[0].rankings)
+    derived = any(ranking.derived for ranking in explanations[titled].rankings)
     caption = "Orange is first, blue second, green third. The person faces you."
     figure.text(
         0.5, 1 - 0.3 / height, caption + derived * " * Derived from groups of other sizes.", ha="center"
     )
-    with atomic_write(path) as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=100)
+    save_figure(figure, path)
 
 
 def _draw_ranking(axes: Axes, ranking: Ranking, body: Body) -> None:
-    places = _places(body)
+    places = (
+        _places(body) if body.part == "body" else np.array([_on_open_hand(joint) for joint in body.joints])
+    )
     axes.plot(*places[body.bones].transpose(2, 1, 0), color="#c4c4c4", linewidth=2, solid_capstyle="round")
     axes.scatter(places[:, 0], places[:, 1], color="#a0a0a0", s=8, zorder=2)
     for rank, (group, _) in enumerate(ranking.groups):
@@ -92,6 +99,17 @@ def _places(body: Body) -> np.ndarray:
             person[:, 1] = (person + person[opposite])[:, 1] / 2
         person[:, 0] = number * 1.6 * np.ptp(person[:, 0]) - person[:, 0]
     return people[..., :2].reshape(-1, 2)
+
+
+def _on_open_hand(joint: str) -> tuple[float, float]:
+    """A joint's place on a spread hand with its palm to the viewer. A hand at rest hides its own fingers."""
+    name = joint.removeprefix("left_").removeprefix("right_")
+    digit, link = (
+        divmod(LAYOUTS["hand21"].index(name) - 1, 4) if name in LAYOUTS["hand21"].joints else (-1, 0)
+    )
+    angle, length = (0.95, 0.35 + 0.3 * link) if digit == 0 else (0.6 - 0.3 * digit, 1 + 0.3 * link)
+    x, y = (0, 0) if digit < 0 else (length * np.sin(angle), length * np.cos(angle))
+    return (1.3 - x if joint.startswith("left_") else x - 1.3), y
 
 
 def _draw_spans(axes: Axes, spans: dict[Span, float]) -> None:

@@ -40,31 +40,29 @@ class Ranking(NamedTuple):
 @dataclass(frozen=True)
 class Explanation:
     label: str
+    body: Body
+    """The joints that the rankings number."""
     rankings: list[Ranking]
     spans: dict[Span, float]
     """From a start and an end, as shares of the clip, to a score; longest first. Their mean is 1."""
 
 
 def explain(model: Model, top: int = 3) -> list[Explanation]:
-    """Each label of the clip read-out for the model's fullest set of joints."""
-    variant = model.variants[0]
-    families = [family for family in variant.clip.importance(variant.body) if family.weight.size]
-    explanations = []
-    for index, label in enumerate(model.labels):
-        own = [family for family in families if family.weight[index].any()]
-        rankings = [
-            ranking._replace(groups=ranking.groups[:top])
-            for moving in (False, True)
-            for ranking in _rankings(own, index, moving, variant.body.points)
-        ]
-        explanations.append(Explanation(label, rankings, _spans(own, index)))
-    return explanations
-
-
-def point_names(body: Body) -> list[str]:
-    if body.people == 1:
-        return list(body.joints)
-    return [f"{person}:{joint}" for person in "AB" for joint in body.joints]
+    """Each label, by the clip read-out of its part on the model's fullest set of joints."""
+    explanations: dict[str, Explanation] = {}
+    for variant in model.variants:
+        if set(model.labels_of(variant)) <= explanations.keys():
+            continue
+        families = [family for family in variant.clip.importance(variant.body) if family.weight.size]
+        for index, label in enumerate(model.labels_of(variant)):
+            own = [family for family in families if family.weight[index].any()]
+            rankings = [
+                ranking._replace(groups=ranking.groups[:top])
+                for moving in (False, True)
+                for ranking in _rankings(own, index, moving, variant.body.points)
+            ]
+            explanations[label] = Explanation(label, variant.body, rankings, _spans(own, index))
+    return [explanations[label] for label in model.labels]
 
 
 def _rankings(families: Sequence[Importance], label: int, moving: bool, points: int) -> Iterator[Ranking]:

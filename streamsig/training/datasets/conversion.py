@@ -1,5 +1,6 @@
 """Converting a recording or a whole data set to our CSV, or to the format that a suffix names."""
 
+import logging
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,17 +17,17 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.raw import RawRecording, UnsettledError
 from streamsig.capture.writing import write_recording
 from streamsig.errors import StreamsigError
+from streamsig.files import atomic_write
 from streamsig.progress import displayed
-from streamsig.training.datasets.dataset import Skipped
+from streamsig.training.datasets.dataset import SETTINGS_FILE, Skipped
 from streamsig.training.datasets.discovery import DataFile, find_files, reason_of
 from streamsig.training.datasets.labelling import sorted_by_label
 from streamsig.training.datasets.loading import load_dataset, report_skipped, without_repeated_notes
 
+log = logging.getLogger("streamsig")
 _TEXT_SUFFIXES = ("", ".csv", ".tsv", ".txt")
 _FILE_SUFFIXES = (
-    ".csv",
-    ".tsv",
-    ".txt",
+    *_TEXT_SUFFIXES[1:],
     ".npy",
     ".json",
     ".bvh",
@@ -37,7 +38,7 @@ _FILE_SUFFIXES = (
     ".h5",
     ".mp4",
 )
-"""Those that nobody means as part of a folder's name."""
+"""Suffixes that nobody means as part of a folder's name."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ def convert(
         _check_target(job.target, raw, force)
     if {job.target.resolve() for job in jobs} & {file.path.resolve() for file in files}:
         raise _replaces_input(output)
+    settings = None if is_single else _settings_to_carry(path, output / SETTINGS_FILE, force)
 
     waiting, written = iter(jobs), 0
     with without_repeated_notes():
@@ -94,6 +96,19 @@ def convert(
     report_skipped(skipped)
     if not written:
         raise StreamsigError(f"{path} holds no recording that can be converted.")
+    if settings is not None:
+        with atomic_write(output / SETTINGS_FILE) as copy:
+            copy.write(settings)
+
+
+def _settings_to_carry(folder: Path, target: Path, force: bool) -> bytes | None:
+    """The content of the data set's `SETTINGS_FILE`, if it has one."""
+    if not (folder / SETTINGS_FILE).is_file():
+        return None
+    settings = (folder / SETTINGS_FILE).read_bytes()
+    if target.exists() and target.read_bytes() != settings and not force:
+        raise StreamsigError(f"{target} has other settings. Give -o another name, or --force to replace it.")
+    return settings
 
 
 def _replaces_input(output: Path) -> StreamsigError:
@@ -123,6 +138,10 @@ def _to_arrays(path: Path, output: Path, options: ReadOptions, force: bool) -> I
     }
     _make_folder_for(output)
     ARRAY_WRITERS[output.suffix.lower()](output, named)
+    if (path / SETTINGS_FILE).is_file():
+        log.warning(
+            "%s cannot hold the settings in %s. Put them under [labels] in a config.", output, SETTINGS_FILE
+        )
     yield from ((recording.name, output) for recording in recordings)
 
 
@@ -173,7 +192,8 @@ def _check_target(target: Path, raw: RawRecording, force: bool) -> None:
 
 
 def _label_target(target: Path, raw: RawRecording) -> Path:
-    return label_path(target, ".csv" if names_people(raw.spans) else ".txt")
+    names_actors = names_people(raw.spans) or any(span.part for span in raw.spans or ())
+    return label_path(target, ".csv" if names_actors else ".txt")
 
 
 def _make_folder_for(target: Path) -> None:

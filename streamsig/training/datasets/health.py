@@ -1,6 +1,6 @@
 """What recordings hold and what is wrong with them, as plain values."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -11,6 +11,7 @@ from streamsig.capture.names import label_warnings
 from streamsig.capture.stills import LOW_FPS
 from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.frame import NONE
+from streamsig.pose.layouts import LAYOUTS
 from streamsig.pose.recording import Recording
 from streamsig.training.datasets.dataset import Dataset
 from streamsig.training.datasets.labelling import LONG_TAKE
@@ -34,7 +35,7 @@ def describe_recording(recording: Recording) -> dict[str, Any]:
         "seconds": round(recording.duration, 3),
         "fps": _fps(recording),
         "empty_frames": int((~_present(recording).any(axis=1)).sum()),
-        "missing_joints": (missing := _missing_joints([recording])),
+        **(missing := _missing([recording])),
         "labels": (labels := dict(Counter(label for label, _ in _actions(recording)))),
         "spans": None if spans is None else [[round(s.start, 3), round(s.end, 3), s.label] for s in spans],
         "problems": [*_troubles(recording), *_mostly_missing(missing), *label_warnings(labels)],
@@ -58,7 +59,7 @@ def describe_dataset(dataset: Dataset) -> dict[str, Any]:
         }
         for label, durations in sorted(seconds.items())
     }
-    missing = _missing_joints(recordings)
+    missing = _missing(recordings)
     problems = [
         f"{recording.name}: {trouble}" for recording in recordings for trouble in _troubles(recording)
     ]
@@ -75,7 +76,7 @@ def describe_dataset(dataset: Dataset) -> dict[str, Any]:
         "subjects": {
             name: dict(subjects[name]) for name in sorted(subjects, key=lambda name: (len(name), name))
         },
-        "missing_joints": missing,
+        **missing,
         "duplicates": [[recording.name for recording in group] for group in duplicates(recordings)],
         "skipped": [{"file": entry.name, "reason": entry.reason} for entry in dataset.skipped],
         "problems": [*_label_troubles(labels), *_mostly_missing(missing), *problems],
@@ -100,20 +101,32 @@ def _present(recording: Recording) -> np.ndarray:
     return ~np.isnan(recording.points[..., 0]).all(axis=2)
 
 
-def _missing_joints(recordings: Sequence[Recording]) -> dict[str, float]:
-    """The share of poses that lack each joint, where that is 0.1% or more; the worst first."""
-    missing: Counter[str] = Counter()
-    total: Counter[str] = Counter()
+def _missing(recordings: Sequence[Recording]) -> dict[str, dict[str, float]]:
+    """`missing_joints`: the share of poses that lack each joint, from 0.1% up, the worst first.
+
+    A hand is often out of view as a whole. That lowers its share in `hands_in_view`, and counts for no joint.
+    """
+    missing, total, hands = Counter[str](), Counter[str](), defaultdict(list)
     for recording in recordings:
-        lacking = np.isnan(recording.points[..., 0])[_present(recording)]
-        missing.update(dict(zip(recording.layout.joints, lacking.sum(axis=0).tolist(), strict=True)))
-        total.update(dict.fromkeys(recording.layout.joints, len(lacking)))
+        layout, lacking = recording.layout, np.isnan(recording.points[..., 0])[_present(recording)]
+        expected = np.ones_like(lacking)
+        for side in filter(None, layout.hands):
+            own = [side + joint for joint in LAYOUTS["hand21"].joints[not layout.is_only_hands :]]
+            columns = np.isin(layout.joints, own)
+            hands[side.rstrip("_")].append(in_view := ~lacking[:, columns].all(axis=1))
+            expected[:, columns] = in_view[:, None]
+        for counts, flags in ((missing, lacking & expected), (total, expected)):
+            counts.update(dict(zip(layout.joints, flags.sum(axis=0).tolist(), strict=True)))
     shares = Counter({joint: round(count / total[joint], 3) for joint, count in missing.items() if count})
-    return {joint: share for joint, share in shares.most_common() if share}
+    return {
+        "missing_joints": {joint: share for joint, share in shares.most_common() if share},
+        "hands_in_view": {side: round(float(np.concatenate(seen).mean()), 3) for side, seen in hands.items()},
+    }
 
 
-def _mostly_missing(shares: dict[str, float]) -> list[str]:
-    joints = [joint for joint, share in shares.items() if share >= OFTEN_MISSING]
+def _mostly_missing(missing: dict[str, dict[str, float]]) -> list[str]:
+    joints = [joint for joint, share in missing["missing_joints"].items() if share >= OFTEN_MISSING]
+    joints += ["both hands"] * (max(missing["hands_in_view"].values(), default=1) < 1 - OFTEN_MISSING)
     return [f"Mostly out of view: {', '.join(joints)}."] if joints else []
 
 
@@ -121,7 +134,7 @@ def _troubles(recording: Recording) -> list[str]:
     anyone, spans = _present(recording).any(axis=1), recording.spans or ()
     gaps = np.diff(recording.times[anyone])
     overlap = next(
-        ((a, b) for a, b in pairwise(spans) if b.start < a.end and a.person == b.person),
+        ((a, b) for a, b in pairwise(spans) if b.start < a.end and (a.person, a.part) == (b.person, b.part)),
         None,
     )
     troubles = []

@@ -60,10 +60,10 @@ def load_dataset(
 def as_dataset(data: Data, people: int, progress: Progress, options: ReadOptions | None = None) -> Dataset:
     """All of `data` as one data set. Paths are loaded, looking for at least so many `people` in pictures."""
     given = [data] if isinstance(data, str) or not isinstance(data, Iterable) else list(data)
-    people, datasets = max(people, options.people if options else 1), []
+    options, datasets = (options or ReadOptions()).looking_for(people), []
     for item, part in zip(given, parts(progress, len(given)), strict=True):
         if isinstance(item, str | PathLike):
-            item = load_dataset(item, options, people=people, progress=part)
+            item = load_dataset(item, options, progress=part)
         elif isinstance(item, Recording):
             item = Dataset("recordings", (item,))
         elif not isinstance(item, Dataset):

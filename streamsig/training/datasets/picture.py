@@ -1,6 +1,5 @@
 """A picture of a recording, to check by eye that it was read the right way round."""
 
-import warnings
 from pathlib import Path
 
 import numpy as np
@@ -9,13 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from streamsig.capture.names import printable
-from streamsig.files import atomic_write
+from streamsig.figures import save_figure
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording
 
 POSES = 8
 MAX_POINTS = 4000
-SUFFIXES = (".png", ".svg", ".pdf")
 COLOURS = {"left": "#1f77b4", "right": "#e8710a", "": "#555555"}
 
 
@@ -42,9 +40,7 @@ def draw_recording(recording: Recording, path: Path) -> None:
     _draw_timeline(figure.add_subplot(grid[-1, :]), recording)
     title = f"{recording.name}: {recording.label}" if recording.label else recording.name
     figure.suptitle(f"{printable(title)}\nleft is blue, right is orange", fontsize=10, parse_math=False)
-    with atomic_write(path) as file, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=110)
+    save_figure(figure, path)
 
 
 def _draw_pose(axes: Axes, layout: Layout, points: np.ndarray) -> None:

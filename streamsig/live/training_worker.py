@@ -16,7 +16,7 @@ from contextlib import suppress
 
 import streamsig
 
-NICENESS = 10
+NICENESS = 5
 """Recognition and MediaPipe come first."""
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from streamsig.capture.names import from_cell
@@ -70,16 +71,20 @@ def _has_our_header(table: Table, joints: dict[str, dict[str, int]]) -> bool:
 
 
 def _joint_columns(header: list[str]) -> Iterator[tuple[str, str, int]]:
-    """(joint, axis or "c", column). Only a name in our exact form keeps its spelling."""
+    """(joint, axis or "c", column)."""
     for column, cell in enumerate(header):
-        if (
-            len(cell) < 200
-            and not cell[-1:].isdigit()
-            and (match := _JOINT_COLUMN.fullmatch(from_cell(cell.strip())))
-        ):
-            joint, gap, axis = match.groups()
-            joint = joint + gap[:-1] if gap.endswith("_") and axis.islower() else "_".join(words(joint))
-            yield joint, axis.lower() if axis.lower() in "xyz" else "c", column
+        if len(cell) < 200 and not cell[-1:].isdigit() and (named := _joint_and_axis(cell)):
+            yield *named, column
+
+
+@lru_cache(maxsize=4096)  # the files of a data set share their header
+def _joint_and_axis(cell: str) -> tuple[str, str] | None:
+    """Only a name in our exact form keeps its spelling."""
+    if not (match := _JOINT_COLUMN.fullmatch(from_cell(cell.strip()))):
+        return None
+    joint, gap, axis = match.groups()
+    joint = joint + gap[:-1] if gap.endswith("_") and axis.islower() else "_".join(words(joint))
+    return joint, axis.lower() if axis.lower() in "xyz" else "c"
 
 
 def _is_header(cells: list[str]) -> bool:

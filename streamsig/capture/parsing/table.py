@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+@lru_cache(maxsize=4096)  # the files of a data set share their header
 def squash(name: str) -> str:
     """A column's name without case, spacing and punctuation.
 

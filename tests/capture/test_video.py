@@ -76,7 +76,7 @@ def test_a_played_video_has_the_labels_of_its_label_file(clip, options):
 
 
 def test_a_saved_video_shows_a_video_file_as_it_was_filmed(data, options, tmp_path):
-    from streamsig.live.window.dashboard import STAGE  # needs OpenCV
+    from streamsig.live.window.dashboard import PEOPLE  # needs OpenCV
 
     pictures = signer(data, 3)
     for picture in pictures:
@@ -84,9 +84,9 @@ def test_a_saved_video_shows_a_video_file_as_it_was_filmed(data, options, tmp_pa
     clip, saved = write_video(tmp_path / "clip.mkv", pictures), tmp_path / "saved.avi"
     quiet = ["--no-window", "--no-publish", "--speed", "inf", "--pose-model", options.pose_model]
     assert run("live", clip, "--save-video", saved, *quiet).status == 0
-    stage = pictures_of(saved)[-1][STAGE.top : STAGE.bottom, STAGE.left : STAGE.right]
-    columns = np.nonzero(np.abs(stage.astype(int) - (255, 0, 255)).sum(axis=2) < 30)[1]
-    assert columns.max() < STAGE.width / 2
+    people = pictures_of(saved)[-1][PEOPLE.top : PEOPLE.bottom, PEOPLE.left : PEOPLE.right]
+    columns = np.nonzero(np.abs(people.astype(int) - (255, 0, 255)).sum(axis=2) < 30)[1]
+    assert columns.max() < PEOPLE.width / 2
 
 
 def test_late_pictures_are_skipped_before_their_pose_is_looked_for(clip, options, monkeypatch):

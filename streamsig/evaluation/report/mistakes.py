@@ -8,6 +8,7 @@ import numpy as np
 from streamsig.evaluation.outcomes import ClipOutcome, StreamOutcome
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording, Span
+from streamsig.pose.stick_figure import stick_figure
 from streamsig.pose.trust import trusted
 from streamsig.training.matching import Detection
 
@@ -77,8 +78,9 @@ def _strip(clip: Recording) -> str:
     reach = np.abs(points).filled(0).max()
     points = points.filled(np.nan) * 0.46 * POSE_SIZE / (reach or 1) + POSE_SIZE / 2
     points[..., 0] += POSE_SIZE * np.arange(POSES)[:, None, None]
-    dots = [(joint, joint) for joint in range(len(clip.layout))]
-    lines = points[:, :, np.array([*clip.layout.bones, *dots])].reshape(-1, 4)
+    figure = stick_figure(clip.layout)
+    ends = [stroke[:2] for stroke in figure.strokes] + [(figure.head,) * 2] * (figure.head is not None)
+    lines = points[:, :, np.array(ends, int).reshape(-1, 2)].reshape(-1, 4)
     return "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*line) for line in lines if np.isfinite(line).all())
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from streamsig.live.teaching.sequence import NOBODY, Prompt, TakeSequence
 from streamsig.live.teaching.visibility import BODY
 from streamsig.live.window.canvas import ALERT, BACKGROUND, DIM, PALETTE, RECORDING, TEXT, TRACK, Box, Canvas
-from streamsig.live.window.dashboard import SCORES, STAGE, TIMELINE, draw_header
-from streamsig.live.window.stage import Stage
+from streamsig.live.window.dashboard import PEOPLE, SCORES, TIMELINE, draw_header
+from streamsig.live.window.figures import Figures
 from streamsig.pose.frame import NONE, Frame
 
 SAVED = PALETTE[3]
@@ -17,12 +17,12 @@ MAX_ROWS = 7
 
 class Prompter:
     def __init__(self) -> None:
-        self._stage = Stage()
+        self._figures = Figures()
 
     def draw(self, sequence: TakeSequence, frame: Frame | None) -> np.ndarray:
         canvas = Canvas.blank()
         draw_header(canvas, "record", "", "r redo  ·  q stop")
-        self._draw_person(canvas.card(STAGE), sequence, frame)
+        self._draw_person(canvas.card(PEOPLE), sequence, frame)
         _draw_cue(canvas.card(SCORES), sequence)
         _draw_advice(canvas.card(TIMELINE), sequence)
         return canvas.pixels
@@ -32,7 +32,7 @@ class Prompter:
         if frame is None:
             canvas.text("Waiting for poses…", (middle, canvas.height / 2), 28, DIM, align=0.5)
             return
-        self._stage.draw(canvas, frame, [RECORDING if sequence.recording else TEXT] * len(frame.points))
+        self._figures.draw(canvas, frame, [RECORDING if sequence.recording else TEXT] * len(frame.points))
         if sequence.take:
             name = "rest" if sequence.take.label == NONE else sequence.take.label
             text, ink, fill = (

@@ -19,12 +19,12 @@ from streamsig.live.window.canvas import (
     Colour,
     mixed,
 )
-from streamsig.live.window.stage import Stage
+from streamsig.live.window.figures import Figures
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Span
 from streamsig.recognition.messages import PersonState
 
-STAGE, SCORES, TIMELINE = Box(16, 52, 908, 524), Box(940, 52, 324, 524), Box(16, 592, 1248, 112)
+PEOPLE, SCORES, TIMELINE = Box(16, 52, 908, 524), Box(940, 52, 324, 524), Box(16, 592, 1248, 112)
 TIMELINE_SECONDS = 30
 MAX_PEOPLE_LISTED = 3
 HEADLINE_HEIGHT, BAR_HEIGHT = 108, 44
@@ -36,7 +36,7 @@ class Dashboard:
 
     def __init__(self) -> None:
         self._colours: dict[str, Colour] = {}
-        self._stage = Stage()
+        self._figures = Figures()
         self._performed: deque[Span] = deque(maxlen=100)
 
     def draw(self, panel: Panel, hint: str = "") -> np.ndarray:
@@ -48,7 +48,7 @@ class Dashboard:
             canvas, panel.stream, figures + f"  ·  {panel.dropped} dropped" * (panel.dropped > 0), hint
         )
         note_performed(self._performed, panel.frame)
-        self._draw_people(canvas.card(STAGE), panel)
+        self._draw_people(canvas.card(PEOPLE), panel)
         self._draw_scores(canvas.card(SCORES), panel)
         self._draw_timeline(canvas.card(TIMELINE), panel)
         return canvas.pixels
@@ -66,7 +66,7 @@ class Dashboard:
         rows = range(len(panel.frame.points))
         persons = [panel.persons[row] if row < len(panel.persons) else None for row in rows]
         labels = [NONE if person is None else doing.get(person, NONE) for person in persons]
-        tops = self._stage.draw(canvas, panel.frame, [self._colours.get(label, TEXT) for label in labels])
+        tops = self._figures.draw(canvas, panel.frame, [self._colours.get(label, TEXT) for label in labels])
         several = sum(top is not None for top in tops) > 1
         for top, person, label in zip(tops, persons, labels, strict=True):
             if top is not None and label != NONE:
@@ -170,7 +170,7 @@ def _fill(canvas: Canvas, bar: Box, share: float, colour: Colour) -> None:
 
 
 def draw_header(canvas: Canvas, title: str, figures: str, hint: str) -> None:
-    end = canvas.text("streamsig", (STAGE.left + 4, 27), 20, bold=True)
+    end = canvas.text("streamsig", (PEOPLE.left + 4, 27), 20, bold=True)
     canvas.text(title, (end + 16, 27), 18, DIM, width=400)
-    canvas.text(figures, (STAGE.right - 4, 27), 16, DIM, align=1)
+    canvas.text(figures, (PEOPLE.right - 4, 27), 16, DIM, align=1)
     canvas.text(hint, (SCORES.right - 4, 27), 16, DIM, align=1, width=SCORES.width)

@@ -11,10 +11,11 @@ from streamsig.capture.names import printable
 from streamsig.figures import save_figure
 from streamsig.pose.layouts import Layout
 from streamsig.pose.recording import Recording
+from streamsig.pose.stick_figure import stick_figure
 
 POSES = 8
 MAX_POINTS = 4000
-COLOURS = {"left": "#1f77b4", "right": "#e8710a", "": "#555555"}
+COLOURS = {"left": "#1f77b4", "right": "#e8710a", None: "#555555"}
 
 
 def draw_recording(recording: Recording, path: Path) -> None:
@@ -44,11 +45,13 @@ def draw_recording(recording: Recording, path: Path) -> None:
 
 
 def _draw_pose(axes: Axes, layout: Layout, points: np.ndarray) -> None:
-    colours = [next(COLOURS[side] for side in COLOURS if side in joint.lower()) for joint in layout.joints]
-    for a, b in layout.bones:
-        colour = colours[b] if colours[a] in (colours[b], COLOURS[""]) else COLOURS[""]
-        axes.plot(*points[[a, b]].T, color=colour, linewidth=2, solid_capstyle="round")
-    axes.scatter(points[:, 0], points[:, 1], c=colours, s=9, zorder=3)
+    figure = stick_figure(layout)
+    for start, end, side, is_finger in figure.seen(points):
+        width = 0.7 if is_finger and figure.torso else 2
+        axes.plot(*points[[start, end]].T, "o-", color=COLOURS[side], linewidth=width, markersize=1.5 * width)
+    axes.plot(*points.T, ".", color=COLOURS[None], markersize=2, zorder=1)  # also the face, to show its way
+    if figure.head is not None:
+        axes.plot(*points[figure.head], "o", color=COLOURS[None], markersize=5)
 
 
 def _draw_timeline(axes: Axes, recording: Recording) -> None:

@@ -8,7 +8,7 @@ from streamsig.errors import StreamsigError
 from streamsig.live.scene import Panel
 from streamsig.live.sinks.video import VideoSink
 from streamsig.live.window.canvas import PALETTE, TEXT
-from streamsig.live.window.dashboard import SCORES, STAGE, TIMELINE
+from streamsig.live.window.dashboard import PEOPLE, SCORES, TIMELINE
 from streamsig.live.window.views import Window
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS, get_layout
@@ -37,7 +37,7 @@ def where(image, box, colour):
 
 
 def test_a_raised_right_hand_is_on_the_right_as_in_a_mirror():
-    rows, columns = where(picture(panel(label="none")), STAGE, TEXT)
+    rows, columns = where(picture(panel(label="none")), PEOPLE, TEXT)
     assert columns[rows.argmin()] > np.median(columns)
 
 
@@ -46,8 +46,8 @@ def test_the_picture_is_mirrored_and_the_skeleton_with_it():
     image[:, :200] = (1, 2, 3)
     pixels = 40 + 100 * np.random.default_rng(0).random((1, 20, 2)) + (0, 200)
     shown = picture(panel(replace(WAVING, image=image, pixels=pixels)))
-    assert where(shown, STAGE, (1, 2, 3))[1].min() > STAGE.width / 2
-    assert where(shown, STAGE, PALETTE[0])[1].min() > STAGE.width / 2
+    assert where(shown, PEOPLE, (1, 2, 3))[1].min() > PEOPLE.width / 2
+    assert where(shown, PEOPLE, PALETTE[0])[1].min() > PEOPLE.width / 2
 
 
 def test_a_score_bar_is_as_long_as_its_score():
@@ -81,7 +81,7 @@ def test_every_skeleton_is_drawn_in_2d_and_with_gaps(layout):
     layout = get_layout(layout)
     points = 1e3 * np.random.default_rng(0).normal(size=(2, len(layout), 2))
     points[0, 0] = points[1] = np.nan
-    assert len(where(picture(panel(Frame(0, layout, points))), STAGE, PALETTE[0])[0])
+    assert len(where(picture(panel(Frame(0, layout, points))), PEOPLE, PALETTE[0])[0])
 
 
 def test_nobody_a_crowd_and_many_streams_are_all_shown():

@@ -1,0 +1,99 @@
+"""The people of one stream as in a mirror: skeletons over the camera's picture, or stick figures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from streamsig.live.window.canvas import CARD, TEXT, Box, Canvas, Colour, mixed
+from streamsig.pose.frame import Frame
+from streamsig.pose.layouts import Layout
+from streamsig.pose.stick_figure import StickFigure, as_in_a_mirror, stick_figure
+from streamsig.pose.trust import trusted
+
+SETTLING_SECONDS = 12.0
+BODY_ROOM, HAND_ROOM = np.array([(-0.2, -0.3), (0.2, 0.06)]), np.array([(-0.8, -0.6), (0.8, 0.4)])
+"""How far the view reaches left and up, then right and down, as a share of the figures' extent."""
+
+
+class Figures:
+    """Keeps a steady view of stick figures, which may come in any unit and stand anywhere."""
+
+    def __init__(self) -> None:
+        self._view: np.ndarray | None = None
+        self._time = 0.0
+
+    def draw(self, canvas: Canvas, frame: Frame, colours: Sequence[Colour]) -> list[np.ndarray | None]:
+        """Draw each row of the frame in its colour. Returns the top of each one's head, if they are seen."""
+        points, figure = trusted(frame.points, frame.confidence, frame.layout), stick_figure(frame.layout)
+        if frame.image is None or frame.pixels is None:
+            places, draw = self._fit(canvas, as_in_a_mirror(points, frame.layout), frame), _stick_figure
+        else:
+            places, draw = _show_mirrored(canvas, frame.image, frame.pixels), _skeleton
+            places[np.isnan(points[..., 0])] = np.nan
+        tops: list[np.ndarray | None] = []
+        for person, colour in zip(places, colours, strict=True):
+            if np.isnan(person).all():
+                tops.append(None)
+                continue
+            radius = _radius(frame.layout, person)
+            draw(canvas, figure, person, radius, colour)
+            highest = np.array([np.nanmean(person[:, 0]), np.nanmin(person[:, 1])])
+            has_head = figure.head is not None and not np.isnan(person[figure.head, 0])
+            tops.append((person[figure.head] if has_head else highest) - (0, 0.2 * radius))
+        return tops
+
+    def _fit(self, canvas: Canvas, flat: np.ndarray, frame: Frame) -> np.ndarray:
+        """(people, joints, 2) from any unit to the canvas's pixels."""
+        if np.isnan(flat).all():
+            return flat
+        bounds = np.array([np.nanmin(flat, axis=(0, 1)), np.nanmax(flat, axis=(0, 1))])
+        extent = max(np.ptp(bounds, axis=0).max(), 1e-9)
+        roomy = bounds + extent * (HAND_ROOM if frame.layout.is_only_hands else BODY_ROOM)
+        if self._view is None or np.abs(self._view - roomy).max() > 3 * extent:
+            self._view = roomy
+        self._view += (roomy - self._view) * min(abs(frame.time - self._time) / SETTLING_SECONDS, 1)
+        self._time, margin = frame.time, 0.05 * extent
+        self._view = np.array(
+            [np.minimum(self._view[0], bounds[0] - margin), np.maximum(self._view[1], bounds[1] + margin)]
+        )
+        size = np.array([canvas.width, canvas.height])
+        return (flat - self._view.mean(axis=0)) * (size / np.ptp(self._view, axis=0)).min() + size / 2
+
+
+def _show_mirrored(canvas: Canvas, image: np.ndarray, pixels: np.ndarray) -> np.ndarray:
+    """Fit the picture into the canvas, and return where its `pixels` now are."""
+    scale = min(canvas.width / image.shape[1], canvas.height / image.shape[0])
+    width, height = max(1, round(image.shape[1] * scale)), max(1, round(image.shape[0] * scale))
+    box = Box((canvas.width - width) // 2, (canvas.height - height) // 2, width, height)
+    canvas.picture(image, box, mirrored=True)
+    return pixels * (-scale, scale) + (box.right, box.top)
+
+
+def _skeleton(canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, colour: Colour) -> None:
+    strokes, width = figure.seen(person), float(np.clip(radius / 25, 2, 6))
+    widths = [width / 2 if stroke.is_finger and figure.torso else width for stroke in strokes]
+    for ink, outline in ((CARD, 3), (colour, 0)):  # an outline, to stand out from any picture
+        for stroke, width in zip(strokes, widths, strict=True):
+            canvas.line(person[stroke.start], person[stroke.end], ink, width + outline)
+    for stroke, width in zip(strokes, widths, strict=True):
+        for joint in stroke[:2]:
+            canvas.disc(person[joint], 0.9 * width, TEXT)
+
+
+def _stick_figure(
+    canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, colour: Colour
+) -> None:
+    width = max(radius / 12, 2)
+    if figure.torso and not np.isnan(torso := person[list(figure.torso)]).any():
+        canvas.polygon(torso, mixed(colour, CARD, 0.8))
+    for start, end, side, is_finger in figure.seen(person):
+        ink = mixed(colour, CARD, 0.35) if side == "left" else colour
+        canvas.line(person[start], person[end], ink, width / 4 if is_finger and figure.torso else width)
+    if figure.head is not None and not np.isnan(person[figure.head, 0]):
+        canvas.disc(person[figure.head], 0.19 * radius, colour)
+
+
+def _radius(layout: Layout, person: np.ndarray) -> float:
+    """The size of a body; or of a hand, however far it is from the other."""
+    parts = np.split(person, 2) if layout.name == "hands42" else [person]
+    return max(float(np.sqrt(np.nanvar(part, axis=0).sum())) for part in parts if not np.isnan(part).all())

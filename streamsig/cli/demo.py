@@ -5,11 +5,11 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
 from streamsig.capture.names import printable
-from streamsig.capture.sources.performer import PerformerSource
 from streamsig.cli.live_run import run_live
 from streamsig.cli.options import POSITIVE, model_option, sensitivity_option
 from streamsig.cli.output_options import Outputs, output_options
@@ -31,18 +31,17 @@ HIT = Overlap(0.1)
 @model_option
 @sensitivity_option
 @output_options
-def command(
-    seconds: float | None,
-    seed: int,
-    speed: float,
-    model_path: Path | None,
-    sensitivity: float,
-    outputs: Outputs,
-) -> None:
+def command(seconds: float | None, model_path: Path | None, outputs: Outputs, **settings: Any) -> None:
     """Recognize a synthetic performer live. Needs no camera, download or data set."""
     log.info("The performer is synthetic: an animated skeleton. Stop with Ctrl-C, or q in the window.")
-    performer, scorecard = PerformerSource(seed, speed, seconds=seconds or math.inf), Scorecard()
-    run_live([performer], model_path, outputs, sensitivity=sensitivity, sinks=[scorecard])
+    run_live(
+        ["demo"],
+        model_path,
+        outputs,
+        duration=seconds or math.inf,
+        sinks=[scorecard := Scorecard()],
+        **settings,
+    )
     for line in scorecard.lines():
         click.echo(printable(line), err=outputs.as_json)
 

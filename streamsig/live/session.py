@@ -20,6 +20,7 @@ from typing import Any, Self
 from threadpoolctl import threadpool_limits
 
 from streamsig.capture.network.keys import FileName
+from streamsig.capture.options import ReadOptions
 from streamsig.capture.source_kinds import SourceName
 from streamsig.capture.sources import Arrival, Refusal, Source
 from streamsig.capture.sources.lookup import find_source
@@ -136,8 +137,11 @@ class Session:
                 raise self.error
 
     def set_sources(self, sources: Sources, **settings: Any) -> None:
-        """Read these sources instead. Open events end, and `error` is cleared."""
-        settings["people"] = max(settings.get("people", 1), self.model.people if self.model else 1)
+        """Read these instead, looking for what the model needs. Open events end; `error` is cleared."""
+        if model := self.model:
+            given = ReadOptions(people=settings.get("people", 1), track=settings.get("track"))
+            needed = given.looking_for(model.people, model.track)
+            settings |= {"people": needed.people, "track": needed.track}
         listed = sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
         found = [find_source(s, **settings) if isinstance(s, str | int | os.PathLike) else s for s in listed]
         names = [source.name for source in found]

@@ -164,3 +164,22 @@ def test_a_counter_example_is_recorded_alone(tmp_path, source):
     assert takes_in(tmp_path / "set") == ["none/take_001.csv"]
     refusal = run(*command, "--rest", 0)
     assert (refusal.status, "--rest" in refusal.err) == (2, True)
+
+
+@pytest.mark.parametrize(("track", "labels"), [("body", "sit_down,stand_up"), ("hands", "thumbs_up,victory")])
+def test_the_performer_acts_what_is_recorded_and_the_model_says_what_to_track(tmp_path, track, labels):
+    given = [
+        "--source",
+        "demo",
+        "--speed",
+        "inf",
+        "--no-window",
+        "--takes",
+        2,
+        "-o",
+        model := tmp_path / "m.ssm",
+    ]
+    assert run("record", tmp_path / "set", "--labels", labels, "--track", track, *given).status == 0
+    events = streamsig.recognize("demo", model, speed=float("inf"), duration=30)
+    found = {(event.label, event.part) for event in events}
+    assert {(label, "right_hand" if track == "hands" else None) for label in labels.split(",")} <= found

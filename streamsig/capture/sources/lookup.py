@@ -1,5 +1,6 @@
 """From the name of a source to the source, and to its frames."""
 
+import math
 import threading
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
@@ -34,6 +35,8 @@ def find_source(
     *,
     speed: float = 1.0,
     skip: bool = True,
+    seed: int = 0,
+    duration: float = math.inf,
     bind: bool = False,
     streams: str | Sequence[str] = (),
     key: FileName | None = None,
@@ -45,7 +48,8 @@ def find_source(
     """What a name stands for. Nothing is started yet, but macOS may ask the user for the camera.
 
     `speed`, which may be infinite, and `skip`, which drops late frames, are for files and the performer.
-    `bind`, `streams` and the keys are for feeds. The rest are fields of `ReadOptions`, such as `layout`.
+    `seed` and `duration`, in seconds, are for the performer; `bind`, `streams` and the keys for feeds.
+    The rest are fields of `ReadOptions`, such as `layout` and `track`.
     """
     name, options = source_name(source), ReadOptions(**described)
     kind = source_kind(source, options.format)
@@ -60,7 +64,7 @@ def find_source(
     if not speed > 0:
         raise StreamsigError(f"The speed must be above 0, not {speed}.")
     if kind == "performer":
-        return PerformerSource(speed=speed, skip=skip)
+        return PerformerSource(seed, speed, skip, duration, options.track or "body")
     if not (path := Path(name)).exists():
         raise StreamsigError(
             f"There is no file {name}. A source is webcam, a camera's number, demo, a video, a recording, "

@@ -4,8 +4,8 @@ from math import ceil
 
 import numpy as np
 
-from streamsig.live.teaching.sequence import NOBODY, Prompt, TakeSequence
-from streamsig.live.teaching.visibility import BODY
+from streamsig.live.teaching.sequence import Prompt, TakeSequence
+from streamsig.live.teaching.visibility import BODY, nobody_advice
 from streamsig.live.window.canvas import ALERT, BACKGROUND, DIM, PALETTE, RECORDING, TEXT, TRACK, Box, Canvas
 from streamsig.live.window.dashboard import PEOPLE, SCORES, TIMELINE, draw_header
 from streamsig.live.window.figures import Figures
@@ -40,7 +40,8 @@ class Prompter:
             )
             canvas.tag(text, (0, 0), 44, ink, fill)
         if sequence.hidden:
-            warning = NOBODY if BODY in sequence.hidden else f"Out of view: {', '.join(sequence.hidden)}"
+            parts = f"Out of view: {', '.join(sequence.hidden)}"
+            warning = nobody_advice(frame.layout) if BODY in sequence.hidden else parts
             canvas.tag(warning, (middle, canvas.height - 30), 18, ALERT, BACKGROUND)
 
 
@@ -76,6 +77,5 @@ def _draw_cue(canvas: Canvas, sequence: TakeSequence) -> None:
 
 
 def _draw_advice(canvas: Canvas, sequence: TakeSequence) -> None:
-    advice = sequence.take.advice if sequence.take else "That was the last take."
-    canvas.text(advice, (24, 38), 28, width=canvas.width - 48)
+    canvas.text(sequence.advice, (24, 38), 28, width=canvas.width - 48)
     canvas.text(sequence.note, (24, 82), 20, DIM, width=canvas.width - 48)

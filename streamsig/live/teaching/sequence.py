@@ -10,15 +10,21 @@ from pathlib import Path
 from streamsig.capture.names import printable
 from streamsig.live.takes import from_time_zero
 from streamsig.live.teaching.folder import TakeFolder
-from streamsig.live.teaching.visibility import BODY, out_of_view
+from streamsig.live.teaching.visibility import BODY, nobody_advice, out_of_view
 from streamsig.pose.clock import Clock, Tick
 from streamsig.pose.frame import NONE, Frame
 
 log = logging.getLogger("streamsig")
-MIN_SHARE_PRESENT = 0.8
+MIN_SHARE_PRESENT = {"body": 0.8, "hand": 0.4}
+"""Of a take. A swipe often carries a hand out of the picture."""
 MIN_SHARE_SEEN = 0.25
 PATIENCE_SECONDS = 2.0
-NOBODY = "Nobody is in view. Face the sensor, with your head, shoulders and hands showing."
+_ADVICE = {
+    ("body", "gesture"): "Start at rest, do it once, and come back to rest.",
+    ("body", "rest"): "Do none of the gestures: shift about, look around, touch your face.",
+    ("hand", "gesture"): "Hold your hand up relaxed, do it once, and relax it again.",
+    ("hand", "rest"): "Do none of the gestures: keep a hand in view, and fidget with it.",
+}
 
 
 @dataclass
@@ -30,12 +36,6 @@ class Prompt:
     seconds: float
     path: Path | None = None
     """Where it has been saved."""
-
-    @property
-    def advice(self) -> str:
-        if self.label == NONE:
-            return "Do none of the gestures: shift about, look around, touch your face."
-        return "Start at rest, do it once, and come back to rest."
 
 
 def plan_takes(labels: Sequence[str], takes: int, seconds: float, rest: float) -> list[Prompt]:
@@ -60,11 +60,17 @@ class TakeSequence:
         self._elapsed = self._alone = 0.0
         self._frames: list[Frame] = []
         self._unseen: Counter[str] = Counter()
-        self._mentioned_legs = False
+        self._mentioned_legs, self._subject = False, "body"
 
     @property
     def take(self) -> Prompt | None:
         return self.takes[self.index] if self.index < len(self.takes) else None
+
+    @property
+    def advice(self) -> str:
+        if self.take is None:
+            return "That was the last take."
+        return _ADVICE[self._subject, "rest" if self.take.label == NONE else "gesture"]
 
     @property
     def remaining(self) -> float:
@@ -82,7 +88,7 @@ class TakeSequence:
         """Start the countdown of the current take."""
         self.recording, self._elapsed, self._frames, self._unseen = False, 0.0, [], Counter()
         if self.take:
-            log.info("Next: %s. %s", printable(self.take.title), self.take.advice)
+            log.info("Next: %s. %s", printable(self.take.title), self.advice)
 
     def redo(self) -> None:
         """Start the running take afresh, or else the one before. That stays on disk until it is replaced."""
@@ -94,6 +100,7 @@ class TakeSequence:
         earlier, tick = self._clock.now, self._clock.tick(frame.time)
         if tick is Tick.SKIP:
             return
+        self._subject = "hand" if frame.layout.is_only_hands else "body"
         if earlier is None:
             self._begin()
         if tick is Tick.BREAK and self.recording:
@@ -104,17 +111,17 @@ class TakeSequence:
         if self.take is None:
             return
         if not self.recording:
-            self._count_down(self.take, step, shown)
+            self._count_down(self.take, frame, step, shown)
         if self.recording:
             self._frames.append(replace(frame, labels=None, image=None, pixels=None))
             self._unseen.update(self.hidden)
             if not self.remaining:
                 self._finish(self.take)
 
-    def _count_down(self, take: Prompt, step: float, shown: int | None) -> None:
+    def _count_down(self, take: Prompt, frame: Frame, step: float, shown: int | None) -> None:
         if BODY in self.hidden:
             if self._alone <= PATIENCE_SECONDS < self._alone + step:
-                log.warning(NOBODY)
+                log.warning(nobody_advice(frame.layout))
             self._elapsed, self._alone = self._elapsed - step, self._alone + step
             return
         self._alone = 0.0
@@ -126,8 +133,8 @@ class TakeSequence:
 
     def _finish(self, take: Prompt) -> None:
         seen = {part: 1 - count / len(self._frames) for part, count in self._unseen.items()}
-        if seen.pop(BODY, 1) < MIN_SHARE_PRESENT:
-            self._repeat("You were out of view")
+        if seen.pop(BODY, 1) < MIN_SHARE_PRESENT[self._subject]:
+            self._repeat("You were out of view" if self._subject == "body" else "Your hand was out of view")
             return
         take.path = self._folder.save(take.label, from_time_zero(self._frames), replacing=take.path)
         self.note = f"Saved {take.title}."
@@ -142,8 +149,9 @@ class TakeSequence:
             self._mentioned_legs = True
             log.warning("  Your legs are out of view. That is fine for gestures of the arms and head.")
         if (parts := [part for part in parts if part != "legs"]) and take.label != NONE:
+            remedy = "come closer" if parts == ["fingers"] else "step back"
             self.note = (
-                f"Out of view in that take: {' and '.join(parts)}. If that matters, step back and redo it."
+                f"Out of view in that take: {' and '.join(parts)}. If that matters, {remedy} and redo it."
             )
             log.warning("  %s", self.note)
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from streamsig.pose.frame import Frame
+from streamsig.pose.layouts import Layout
 from streamsig.pose.trust import trusted
 
 BODY = "body"
@@ -10,8 +11,15 @@ _PARTS = {
     "head": ("head", "nose"),
     "shoulders": ("left_shoulder", "right_shoulder"),
     "hands": ("left_wrist", "right_wrist", "left_hand", "right_hand"),
+    "fingers": ("left_index_finger_tip", "right_index_finger_tip"),
     "legs": ("left_ankle", "right_ankle", "left_foot", "right_foot"),
 }
+
+
+def nobody_advice(layout: Layout) -> str:
+    if layout.is_only_hands:
+        return "No hand is in view. Hold one up, with all its fingers in the picture."
+    return "Nobody is in view. Face the sensor, with your head, shoulders and hands showing."
 
 
 def out_of_view(frame: Frame) -> tuple[str, ...]:

@@ -5,7 +5,9 @@ from collections import deque
 import numpy as np
 
 from streamsig.live.performed import note_performed
+from streamsig.live.printing import who
 from streamsig.live.scene import Panel, Tally
+from streamsig.live.teaching.visibility import nobody_advice
 from streamsig.live.window.canvas import (
     ALERT,
     BACKGROUND,
@@ -28,7 +30,6 @@ PEOPLE, SCORES, TIMELINE = Box(16, 52, 908, 524), Box(940, 52, 324, 524), Box(16
 TIMELINE_SECONDS = 30
 MAX_PEOPLE_LISTED = 3
 HEADLINE_HEIGHT, BAR_HEIGHT = 108, 44
-NOBODY = "Nobody in view: face the sensor, with head, shoulders and hands showing"
 
 
 class Dashboard:
@@ -75,21 +76,35 @@ class Dashboard:
             elif top is not None and person is not None and several:
                 canvas.tag(str(person), top - (0, 26), 16, TEXT, TRACK)
         if all(top is None for top in tops):
-            canvas.tag(NOBODY, (canvas.width / 2, canvas.height / 2), 18, ALERT, BACKGROUND)
+            canvas.tag(
+                nobody_advice(panel.frame.layout),
+                (canvas.width / 2, canvas.height / 2),
+                18,
+                ALERT,
+                BACKGROUND,
+            )
 
     def _draw_scores(self, canvas: Canvas, panel: Panel) -> None:
         people = panel.state.people
         listed = sorted(
-            people, key=lambda one: (len(people) > MAX_PEOPLE_LISTED and one.label == NONE, one.person)
+            people,
+            key=lambda one: (
+                len(people) > MAX_PEOPLE_LISTED and one.label == NONE,
+                one.person,
+                one.part or "",
+            ),
         )
         listed = listed[:MAX_PEOPLE_LISTED] or [PersonState(person=-1, label=NONE, id=None, scores={})]
         height = canvas.height // len(listed)
         for place, one in enumerate(listed):
             top, width = place * height, canvas.width - 40
-            name = f"Person {one.person}" if one.partner is None else f"People {one.person} and {one.partner}"
-            canvas.text(name if people else "Nobody", (20, top + 24), 15, DIM)
+            canvas.text(who(one).capitalize() if people else "Nobody", (20, top + 24), 15, DIM)
             self._draw_headline(canvas, Box(20, top, width, HEADLINE_HEIGHT), one, panel.tally(one))
-            scores = {label: one.scores.get(label, 0.0) for label in self._colours}
+            scores = {
+                label: one.scores.get(label, 0.0)
+                for label in self._colours
+                if label in one.scores or not people
+            }
             best = set(
                 sorted(scores, key=lambda label: -scores[label])[: (height - HEADLINE_HEIGHT) // BAR_HEIGHT]
             )
@@ -130,7 +145,7 @@ class Dashboard:
         height = min((canvas.height - 38) // len(lanes), 48)
         for row, (name, spans) in enumerate(lanes.items()):
             middle = 10 + (canvas.height - 38) * (row + 0.5) / len(lanes)
-            canvas.text(name, (20, middle), 15, DIM)
+            canvas.text(name, (20, middle), 15, DIM, width=left - 24)
             for span in spans:
                 start, end = (
                     round(np.interp(time, (now - TIMELINE_SECONDS, now), (left, right)))
@@ -141,18 +156,17 @@ class Dashboard:
                     self._draw_span(canvas, box, span.label, muted=span.person is None)
 
     def _lanes(self, panel: Panel) -> dict[str, list[Span]]:
-        now = panel.state.time
-        spans = [Span(e.start, now if e.end is None else e.end, e.label, e.person) for e in panel.events]
-        spans = [span for span in spans if now - TIMELINE_SECONDS < span.end <= now]
+        """One for what is performed, and one for each of the people and parts that acted last."""
+        now, acted = panel.state.time, dict[str, list[Span]]()
+        alone = len({event.person for event in panel.events}) < 2
+        for event in reversed(panel.events):
+            if now - TIMELINE_SECONDS < (end := now if event.end is None else event.end) <= now:
+                name = event.part.replace("_", " ") if event.part and alone else who(event)
+                acted.setdefault(name, []).insert(0, Span(event.start, end, event.label, event.person))
         lanes = {"performed": list(self._performed)} if self._performed else {}
-        newest = list(dict.fromkeys(span.person or 0 for span in reversed(spans)))[
-            : MAX_PEOPLE_LISTED - len(lanes)
-        ]
-        if len(newest) < 2:
-            return lanes | {"recognized": spans}
-        return lanes | {
-            f"person {who}": [span for span in spans if span.person == who] for who in sorted(newest)
-        }
+        if len(acted) < 2:
+            return lanes | {"recognized": next(iter(acted.values()), [])}
+        return lanes | dict(sorted(list(acted.items())[: MAX_PEOPLE_LISTED - len(lanes)]))
 
     def _draw_span(self, canvas: Canvas, box: Box, label: str, muted: bool) -> None:
         canvas.box(box, mixed(self._colour(label), CARD, 0.6 if muted else 0))

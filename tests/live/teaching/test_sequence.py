@@ -8,7 +8,7 @@ import pytest
 
 from streamsig.capture.files import read_recording
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.performer import improvise
+from streamsig.capture.performer import Performer, improvise
 from streamsig.errors import StreamsigError
 from streamsig.live.teaching.folder import TakeFolder
 from streamsig.live.teaching.sequence import TakeSequence, plan_takes
@@ -119,3 +119,21 @@ def test_a_full_disk_leaves_finished_takes_and_nothing_else(tmp_path, monkeypatc
     with pytest.raises(StreamsigError, match=r"take_002\.csv: No space left"):
         user.perform(2)
     assert user.saved() == before != {}
+
+
+def test_hands_get_advice_of_their_own_and_may_leave_the_picture_for_half_a_take(tmp_path, caplog):
+    user = User(tmp_path)
+    user.frames = islice(Performer(fps=10, track="hands"), 10, None)
+    user.perform(3, absent)
+    assert "No hand is in view" in caplog.text
+    assert "Hold your hand up" in user.sequence.advice
+    user.perform(1.5)
+    user.perform(0.5, absent)
+    assert len(user.saved()) == 1
+
+
+def test_fingers_that_are_too_far_to_be_found_are_warned_of(tmp_path, caplog):
+    user = User(tmp_path)
+    user.frames = iter(Performer(fps=10, track="body+hands"))
+    user.perform(2.1, hiding("finger"))
+    assert "in that take: fingers. If that matters, come closer" in caplog.text

@@ -1,4 +1,5 @@
-"""`streamsig train` on MSR Action3D beside a MiniRocket script, as whole commands on one thread."""
+"""`streamsig train` on MSR Action3D beside a MiniRocket script, as whole commands on one thread; and teaching
+gestures of MSRC-12 from three takes each in a warm process."""
 
 import os
 import subprocess
@@ -9,7 +10,9 @@ from pathlib import Path
 
 import click
 
-from benchmarks.tables import data_folder, print_table
+import streamsig
+from benchmarks.tables import data_folder, dataset, print_table
+from streamsig.evaluation.protocols import get_protocol
 
 ONE_THREAD = dict.fromkeys(
     ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "NUMBA_NUM_THREADS", "LOKY_MAX_CPU_COUNT"), "1"
@@ -26,6 +29,14 @@ def seconds(*arguments: object) -> tuple[float, float]:
     after = os.times()
     processor = after.children_user + after.children_system - before.children_user - before.children_system
     return processor, time.perf_counter() - start
+
+
+def teaching_seconds(gestures: int) -> tuple[float, float]:
+    """Processor and wall time, on all cores."""
+    takes = get_protocol(dataset("msrc12"), "teaching").folds(dataset("msrc12"))[0].train[: 3 * gestures]
+    processor, wall = time.process_time(), time.perf_counter()
+    streamsig.train(takes)
+    return time.process_time() - processor, time.perf_counter() - wall
 
 
 @click.command(help=__doc__)
@@ -47,6 +58,11 @@ def main(rounds: int) -> None:
             (clock, f"{a:.1f}", f"{b:.1f}", f"{a / b:.2f}")
             for clock, a, b in zip(("Processor", "Wall"), ours, theirs, strict=True)
         ],
+    )
+    best = {gestures: min(teaching_seconds(gestures) for _ in range(rounds)) for gestures in (6, 12)}
+    print_table(
+        ("Gestures", "Processor seconds", "Wall seconds"),
+        [(str(gestures), f"{processor:.1f}", f"{wall:.1f}") for gestures, (processor, wall) in best.items()],
     )
 
 

@@ -45,6 +45,7 @@ def _arrays(recording: Recording) -> dict[str, Any]:
         "spans": np.reshape([(span.start, span.end) for span in spans], (-1, 2)),
         "span_labels": np.array([span.label for span in spans], str),
         "span_people": np.array([-1 if span.person is None else span.person for span in spans], int),
+        "span_parts": [span.part or "" for span in spans] if any(span.part for span in spans) else None,
     }
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple, replace
 from itertools import compress
 from pathlib import Path
-from typing import get_args
 
 from streamsig.capture.formats import recognize_format
 from streamsig.capture.label_names import LABEL_SUFFIXES, named_like, recording_stem, with_own_name
@@ -19,7 +18,7 @@ from streamsig.capture.parsing.text import Probe, fault, numbered_lines, shown
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
 from streamsig.pose.frame import NONE
-from streamsig.pose.parts import PartName
+from streamsig.pose.parts import part_named
 from streamsig.pose.recording import Span
 
 AROUND_INSTANT = 0.2
@@ -198,8 +197,7 @@ def _intervals(table: Table, rows: list[Row], columns: dict[str, int]) -> Iterat
     for row, start, end in zip(rows, starts, ends, strict=True):
         if end < start:
             raise fault(table.path, row.line, f"the label ends at {end:g}, before its start at {start:g}")
-        given = squash(row.cells[columns["part"]]) if "part" in columns else ""
-        part = next((name for name in get_args(PartName) if squash(name) == given), None)
+        part = part_named(row.cells[columns["part"]]) if "part" in columns else None
         yield _of_person(replace(_span(start, end, _label(row, columns)), part=part), table, row, columns)
 
 

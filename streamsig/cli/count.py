@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import click
-from rich.cells import cell_len
 
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_folder_of
 from streamsig.cli.options import PATH, json_option, print_json, read_options, sensitivity_option
+from streamsig.cli.tables import print_table
 from streamsig.cli.untaught import refuse_sensitivity
 from streamsig.compiling import announce_compiling
 from streamsig.counting.offline import count, read_people
@@ -57,7 +57,7 @@ def command(
             for found in sets:
                 print_json({"file": file} | found.message())
         else:
-            click.echo(_table(file, sets))
+            _print_sets(file, sets)
         if picture:
             drawn.append((recording, sets))
     if picture and drawn:
@@ -67,25 +67,21 @@ def command(
         log.info("Drew %s.", printable(str(picture)))
 
 
-def _table(file: str, sets: Sequence[RepetitionSet]) -> str:
+def _print_sets(file: str, sets: Sequence[RepetitionSet]) -> None:
     columns: dict[str, list[str]] = {
         "Person": [str(it.person) for it in sets],
         "Part": [it.part or "" for it in sets],
-        "Label": [printable(it.label or "") for it in sets],
+        "Label": [it.label or "" for it in sets],
         "Count": [str(it.count) for it in sets],
         "From": [f"{it.start:.1f} s" for it in sets],
         "To": [f"{it.end:.1f} s" for it in sets],
         "Tempo": [f"{it.tempo:.1f} s" for it in sets],
         "Range": [_spread([repetition.range for repetition in it.repetitions]) for it in sets],
     }
-    aligned = [_right_aligned([heading, *cells]) for heading, cells in columns.items() if any(cells)]
-    return "\n".join([printable(file), *("  " + "  ".join(row) for row in zip(*aligned, strict=True))])
+    shown = {heading: cells for heading, cells in columns.items() if any(cells)}
+    click.echo(printable(file))
+    print_table(list(shown), zip(*shown.values(), strict=True))
 
 
 def _spread(ranges: Sequence[float]) -> str:
     return " to ".join(dict.fromkeys(f"{share:.0%}" for share in (min(ranges), max(ranges))))
-
-
-def _right_aligned(cells: Sequence[str]) -> list[str]:
-    width = max(map(cell_len, cells))
-    return [" " * (width - cell_len(cell)) + cell for cell in cells]

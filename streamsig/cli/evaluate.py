@@ -6,14 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import click
-import rich.box
-import rich.table
-from rich.console import Console
-from rich.text import Text
 
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.options import PATH, Number, json_option, print_json, read_options, sensitivity_option
+from streamsig.cli.tables import print_table
 from streamsig.cli.training_options import training_options
 from streamsig.evaluation import wording
 from streamsig.evaluation.evaluate import evaluate
@@ -114,16 +111,12 @@ def _print_result(result: Result) -> None:
     _print_figures(wording.event_figures(result))
 
 
-def _print_table(content: wording.Table) -> None:
-    table = rich.table.Table(box=rich.box.SIMPLE)
-    for column, name in enumerate(content.header):
-        table.add_column(Text(printable(name)), justify="right" if column else "left", overflow="fold")
-    for row, cells in enumerate(content.rows):
-        styles = dict.fromkeys(content.best.get(row, ()), "bold blue")
-        table.add_row(*(Text(printable(cell), styles.get(column, "")) for column, cell in enumerate(cells)))
-    Console().print(table)
+def _print_table(table: wording.Table) -> None:
+    click.echo()
+    print_table(table.header, table.rows, table.best)
 
 
 def _print_figures(figures: list[wording.Figure]) -> None:
+    click.echo(nl=bool(figures))
     for figure in figures:
         click.echo(f"{figure.name:20} {click.style(figure.value.rjust(7), bold=True)}  {figure.detail}")

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from streamsig.capture.names import printable
+from streamsig.cli.tables import print_table
 
 MAX_LINES = 30
 """In a list of files or problems. `--json` has them all."""
@@ -114,16 +115,9 @@ def _field(name: str, text: str | None, indent: int = _INDENT) -> None:
 
 
 def _table(header: Sequence[str], rows: Sequence[Iterable[object]]) -> None:
-    if not rows:
-        return
-    from rich.cells import cell_len
-
-    lines = [[printable(str(cell)) for cell in row] for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
-    click.echo()
-    for index, (name, *figures) in enumerate(lines):
-        cells = (figure.rjust(width + 2) for figure, width in zip(figures, widths[1:], strict=True))
-        click.secho(name + " " * (widths[0] - cell_len(name)) + "".join(cells), bold=index == 0)
+    if rows:
+        click.echo()
+        print_table(header, rows)
 
 
 def _list(heading: str, lines: Sequence[str], if_empty: str | None = None) -> None:

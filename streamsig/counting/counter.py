@@ -146,19 +146,17 @@ class RepetitionCounter:
 
     def _start(self, person: _Person, start: float) -> Event:
         time = max(self.time or 0.0, person.follower.last_seen)
-        person.peak, person.open = (
-            0.0,
-            Event(
-                seq=next(self._seq),
-                type="start",
-                id=next(self._event_ids),
-                stream=self.stream,
-                person=person.number,
-                time=time,
-                label=LABEL,
-                confidence=round(person.follower.similarity, 3),
-                start=min(round(start, 3), time),
-            ),
+        person.peak = 0.0
+        person.open = Event(
+            seq=next(self._seq),
+            type="start",
+            id=next(self._event_ids),
+            stream=self.stream,
+            person=person.number,
+            time=time,
+            label=LABEL,
+            confidence=round(person.follower.similarity, 3),
+            start=min(round(start, 3), time),
         )
         return person.open
 

@@ -1,8 +1,8 @@
 """Finding what repeats in a run of postures.
 
 Each window of time proposes its principal direction as a movement. A movement's cycles form a chain whose
-links are the evidence that each cycle repeats the one before. The sets are the pieces of chains, apart in
-time, with the most evidence in all.
+links score how surely each cycle repeats the one before. The sets are the pieces of chains, apart in
+time, with the highest total score.
 """
 
 from collections.abc import Iterable, Iterator
@@ -21,7 +21,7 @@ MIN_MOVEMENT = 0.1
 LINK_COST = 0.02
 """Taken off each link, so that a long run of small, unlike gestures adds up to nothing."""
 SET_COST = 0.16
-"""What a set's evidence must exceed. A link is worth about 0.7 in squats, and 0.15 in a wave."""
+"""What the sum of a set's links must exceed. A link is worth about 0.7 in squats, and 0.15 in a wave."""
 SAME_MOVEMENT = 0.8
 """The cosine above which two movements are one exercise."""
 MIN_PAUSE = 4 * RATE
@@ -91,7 +91,7 @@ def best_sets(chains: Iterable[Cycles]) -> list[Cycles]:
 
 
 def links_of(chain: Cycles) -> np.ndarray:
-    """The evidence that each cycle repeats the one before it; minus infinity where it cannot."""
+    """The score for each cycle repeating the one before it; minus infinity where it cannot."""
     links = np.minimum(chain.extent[1:], chain.extent[:-1]) * chain.similarity[1:] - LINK_COST
     paused = chain.start[1:] - chain.end[:-1] > pause_after((chain.end - chain.start)[:-1])
     # With rest and far point mistaken for each other, a pause looks like one unusually long hold.

@@ -13,7 +13,7 @@ from streamsig.pose.tracker import MEMORY
 from streamsig.pose.trust import trusted
 
 WHOLE = 0.9
-"""The share of a movement that tells a whole cycle from the way into position."""
+"""A whole cycle covers this share of the movement. Getting into position covers less."""
 LONE_EXTENT, LONE_SHARE = 0.5, 1 / 3
 """A cycle that is not repeated counts only if it is this large and fills this share of the recording."""
 

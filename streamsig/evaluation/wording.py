@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -27,8 +27,8 @@ class Figure:
 class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
-    best: dict[int, list[int]] = field(default_factory=dict)
-    """For some rows, the columns that hold the best value."""
+    best: Sequence[tuple[int, int]] = ()
+    """The row and the column of each cell that beats another in its row, and is beaten by none."""
 
 
 def percent(share: float | None) -> str:
@@ -108,14 +108,14 @@ def comparison_tables(results: Sequence[Result]) -> list[Table]:
 
 def _side_by_side(header: list[str], columns: Sequence[Sequence[Figure]]) -> Table:
     by_name = [{figure.name: figure for figure in column} for column in columns]
-    rows, best = list[list[str]](), {}
+    rows, best = list[list[str]](), []
     for name in dict.fromkeys(name for column in by_name for name in column):
         cells = [column.get(name, Figure(name, "-")) for column in by_name]
         if top := max(
             (cell for cell in cells if cell.score is not None), key=lambda it: it.score or 0, default=None
         ):
-            winners = [place for place, cell in enumerate(cells, 1) if cell.value == top.value]
-            best[len(rows)] = winners if len(winners) < len(cells) else []
+            winners = [(len(rows), place) for place, cell in enumerate(cells, 1) if cell.value == top.value]
+            best += winners if len(winners) < len(cells) else []
             rows.append([name, *(cell.value for cell in cells)])
     return Table(header, rows, best)
 

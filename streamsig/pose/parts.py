@@ -1,6 +1,6 @@
 """The parts of a person that act on their own: the body, each hand, and both hands together."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -14,6 +14,14 @@ HAND_TRAVEL = 4.0
 """The hand radii that count as one along a hand's path, so that a swipe weighs as much as a grab."""
 MOST_UNSEEN = 0.4
 """A hand, or a pair of them, is out of view without this share of its joints."""
+
+
+def part_named(text: str) -> PartName | None:
+    """
+    >>> part_named("Left hand"), part_named("arm")
+    ('left_hand', None)
+    """
+    return next((name for name in get_args(PartName) if name == "_".join(text.lower().split())), None)
 
 
 def hands_in_view(points: np.ndarray) -> np.ndarray:

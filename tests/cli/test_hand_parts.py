@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import streamsig
+from streamsig.capture.files import read_recording
 from streamsig.capture.labels import labels_beside, write_labels
 from streamsig.capture.performer import Cue, perform, take
 from streamsig.capture.writing import write_recording
@@ -46,6 +47,9 @@ def test_written_labels_name_the_hand_for_training_and_for_scoring(model, both):
     assert [[span.label for span in hand.spans] for hand in hands] == [["victory"], ["fist", "fist"]]
     events = streamsig.evaluate(both, model).events
     assert (events.f1, [row.part for row in events.predictions]) == (1, [span.part for span in spans])
+    assert run("convert", both, "-o", both.with_name("copy.npz")).status == 0
+    assert streamsig.evaluate(both.with_name("copy.npz"), model).events.hits == 3
+    assert [span.part for span in read_recording(both.with_name("copy.npz")).spans] == [s.part for s in spans]
     write_labels(both.with_suffix(".labels.csv"), [replace(span, part="left_hand") for span in spans])
     assert streamsig.evaluate(both, model).events.hits == 1
 

@@ -18,6 +18,7 @@ from streamsig.capture.parsing.raw import Format, RawRecording, Rows, several_bo
 from streamsig.capture.parsing.sampling import look_ahead
 from streamsig.capture.parsing.text import BLOCK, Probe
 from streamsig.errors import StreamsigError
+from streamsig.pose.parts import part_named
 from streamsig.pose.recording import Span
 
 MAX_PEOPLE = 8
@@ -30,7 +31,8 @@ _NAMES = {
     "times": ("times", "time", "timestamps", "t"),
     "joints": ("joint_names", "joints", "names"),
     "labels": ("labels", "label", "y"),
-    **{name: (name,) for name in ("fps", "layout", "axes", "subject", "spans", "span_labels", "span_people")},
+    **{name: (name,) for name in ("fps", "layout", "axes", "subject")},
+    **{name: (name,) for name in ("spans", "span_labels", "span_people", "span_parts")},
 }
 _SHAPES = (
     "Save (frames, joints, 2 or 3), (frames, people, joints, 2 or 3), "
@@ -219,10 +221,11 @@ def _spans(path: Path, arrays: Arrays) -> tuple[Span, ...] | None:
             if "span_people" in arrays
             else [-1] * len(labels)
         )
-        rows = list(zip(bounds, labels, people, strict=True))
+        parts = _texts(arrays["span_parts"]) if "span_parts" in arrays else [""] * len(labels)
+        rows = list(zip(bounds, labels, people, parts, strict=True))
     return tuple(
-        Span(start, end, label, person_id=None if person < 0 else person)
-        for (start, end), label, person in rows
+        Span(start, end, label, person_id=None if person < 0 else person, part=part_named(part))
+        for (start, end), label, person, part in rows
     )
 
 

@@ -17,23 +17,23 @@ TOLERANCE = 0.15
 
 def refuse_unused_rate(paths: Iterable[Path], options: ReadOptions) -> None:
     """Raise unless `fps` sets or repeats the rate of at least one file. Only their starts are read."""
-    source = None
+    file = None
     with without_repeated_notes(0):
-        for source in (found for path in paths for found in find_files(path, options)[0]):
-            if _follows_rate(source):
+        for file in (found for path in paths for found in find_files(path, options)[0]):
+            if _follows_rate(file):
                 return
-    if source:
+    if file:
         raise StreamsigError(
-            f"--fps has no effect: {source.path} has times of its own. Leave it out, or correct those times."
+            f"--fps has no effect: {file.path} has times of its own. Leave it out, or correct those times."
         )
 
 
-def _follows_rate(source: DataFile) -> bool:
+def _follows_rate(file: DataFile) -> bool:
     """A file that needs the rate does. So does a broken one, whose error comes when it is read in full."""
-    if not (fps := source.options.fps):
+    if not (fps := file.options.fps):
         return False
     try:
-        own, given = _first_times(source, None), _first_times(source, fps)
+        own, given = _first_times(file, None), _first_times(file, fps)
     except StreamsigError:
         return True
     if len(own) < 2 or not np.array_equal(own, given):
@@ -41,8 +41,8 @@ def _follows_rate(source: DataFile) -> bool:
     return bool(abs(1 / np.median(np.diff(own)) - fps) <= TOLERANCE * fps)
 
 
-def _first_times(source: DataFile, fps: float | None) -> np.ndarray:
+def _first_times(file: DataFile, fps: float | None) -> np.ndarray:
     """Empty for a video, and for rows that are only counted."""
-    take = next(source.format.read(source.path, replace(source.options, fps=fps)), None)
-    rows = None if take is None or take.is_counted else next(iter(take.rows), None)
+    raw = next(file.format.read(file.path, replace(file.options, fps=fps)), None)
+    rows = None if raw is None or raw.is_counted else next(iter(raw.rows), None)
     return np.empty(0) if rows is None else np.unique(rows.times)

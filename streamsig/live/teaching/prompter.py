@@ -32,7 +32,8 @@ class Prompter:
         if frame is None:
             canvas.text("Waiting for poses…", (middle, canvas.height / 2), 28, DIM, align=0.5)
             return
-        self._figures.draw(canvas, frame, [RECORDING if sequence.recording else TEXT] * len(frame.points))
+        inks = [RECORDING if sequence.recording else TEXT] * len(frame.layout)
+        self._figures.draw(canvas, frame, [inks] * len(frame.points))
         if sequence.take:
             name = "rest" if sequence.take.label == NONE else sequence.take.label
             text, ink, fill = (

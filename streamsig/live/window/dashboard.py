@@ -21,8 +21,10 @@ from streamsig.live.window.canvas import (
     Colour,
     mixed,
 )
-from streamsig.live.window.figures import Figures
+from streamsig.live.window.figures import Figures, top_of
 from streamsig.pose.frame import NONE
+from streamsig.pose.layouts import LAYOUTS, Layout
+from streamsig.pose.parts import SIDES, PartName
 from streamsig.pose.recording import Span
 from streamsig.recognition.messages import PersonState
 
@@ -58,31 +60,33 @@ class Dashboard:
         return self._colours.get(label, DIM)
 
     def _draw_people(self, canvas: Canvas, panel: Panel) -> None:
-        doing = {
-            who: one.label
-            for one in panel.state.people
-            for who in (one.person, one.partner)
-            if who is not None
-        }
-        rows = range(len(panel.frame.points))
-        persons = [panel.persons[row] if row < len(panel.persons) else None for row in rows]
-        labels = [NONE if person is None else doing.get(person, NONE) for person in persons]
-        tops = self._figures.draw(canvas, panel.frame, [self._colours.get(label, TEXT) for label in labels])
-        several = sum(top is not None for top in tops) > 1
-        for top, person, label in zip(tops, persons, labels, strict=True):
-            if top is not None and label != NONE:
-                text, size = (f"{person}: {label}", 22) if several else (label, 32)
-                canvas.tag(text, top - (0, 1.5 * size), size, fill=self._colour(label))
-            elif top is not None and person is not None and several:
-                canvas.tag(str(person), top - (0, 26), 16, TEXT, TRACK)
-        if all(top is None for top in tops):
-            canvas.tag(
-                nobody_advice(panel.frame.layout),
-                (canvas.width / 2, canvas.height / 2),
-                18,
-                ALERT,
-                BACKGROUND,
-            )
+        """Each action colours the joints of its part, and has its label above them."""
+        frame, layout = panel.frame, panel.frame.layout
+        inks = np.tile(TEXT, (len(frame.points), len(layout), 1))
+        actions = [
+            (row, one, _joints_of(layout, one.part))
+            for one in sorted(panel.state.people, key=lambda one: one.part or "")
+            for row, person in enumerate(panel.persons)
+            if one.label != NONE and person is not None and person in (one.person, one.partner)
+        ]
+        for row, one, joints in actions:
+            inks[row, joints] = self._colour(one.label)
+        places = self._figures.draw(canvas, frame, inks.tolist())
+        seen = [row for row, person in enumerate(places) if not np.isnan(person).all()]
+        for row in set(seen) - {row for row, one, _ in actions if not one.part} if len(seen) > 1 else ():
+            if panel.persons[row] is not None:
+                canvas.tag(str(panel.persons[row]), top_of(layout, places[row]) - (0, 26), 16, TEXT, TRACK)
+        heights: dict[int, float] = {}  # a person's labels are stacked, so that none hides another
+        for row, one, joints in actions:
+            if not np.isnan(part := np.where(joints[:, None], places[row], np.nan)).all():
+                text = f"{panel.persons[row]}: {one.label}" if len(seen) > 1 else one.label
+                size = 22 if len(seen) > 1 or one.part else 32
+                x, y = np.maximum(top_of(layout, part) - (0, 1.5 * size), (0, size))
+                y = earlier + 2 * size if abs(y - (earlier := heights.get(row, -np.inf))) < 2 * size else y
+                heights[row] = y
+                canvas.tag(text, (x, y), size, fill=self._colour(one.label))
+        if not seen:
+            canvas.tag(nobody_advice(layout), (canvas.width / 2, canvas.height / 2), 18, ALERT, BACKGROUND)
 
     def _draw_scores(self, canvas: Canvas, panel: Panel) -> None:
         people = panel.state.people
@@ -161,7 +165,7 @@ class Dashboard:
         alone = len({event.person for event in panel.events}) < 2
         for event in reversed(panel.events):
             if now - TIMELINE_SECONDS < (end := now if event.end is None else event.end) <= now:
-                name = event.part.replace("_", " ") if event.part and alone else who(event)
+                name = (event.part or "body").replace("_", " ") if alone else who(event)
                 acted.setdefault(name, []).insert(0, Span(event.start, end, event.label, event.person))
         lanes = {"performed": list(self._performed)} if self._performed else {}
         if len(acted) < 2:
@@ -175,6 +179,13 @@ class Dashboard:
             canvas.text(
                 label, centre, 15, TEXT if muted else BACKGROUND, align=0.5, width=box.width // 4 * 4 - 4
             )
+
+
+def _joints_of(layout: Layout, part: PartName | None) -> np.ndarray:
+    """(joints,) bool."""
+    sides = [side for name, side in SIDES.items() if part in (name, "hands")]
+    names = [side + joint for side in sides for joint in LAYOUTS["hand21"].joints]
+    return np.isin(layout.joints, names) if part else np.ones(len(layout), bool)
 
 
 def _fill(canvas: Canvas, bar: Box, share: float, colour: Colour) -> None:

@@ -10,6 +10,8 @@ from streamsig.pose.layouts import Layout
 from streamsig.pose.stick_figure import StickFigure, as_in_a_mirror, stick_figure
 from streamsig.pose.trust import trusted
 
+Inks = Sequence[Colour]
+"""A colour for each joint, and for the strokes that end there."""
 SETTLING_SECONDS = 12.0
 BODY_ROOM, HAND_ROOM = np.array([(-0.2, -0.3), (0.2, 0.06)]), np.array([(-0.8, -0.6), (0.8, 0.4)])
 """How far the view reaches left and up, then right and down, as a share of the figures' extent."""
@@ -22,25 +24,18 @@ class Figures:
         self._view: np.ndarray | None = None
         self._time = 0.0
 
-    def draw(self, canvas: Canvas, frame: Frame, colours: Sequence[Colour]) -> list[np.ndarray | None]:
-        """Draw each row of the frame in its colour. Returns the top of each one's head, if they are seen."""
+    def draw(self, canvas: Canvas, frame: Frame, colours: Sequence[Inks]) -> np.ndarray:
+        """Draw each row of the frame. Returns where its joints are, (people, joints, 2); NaN if not seen."""
         points, figure = trusted(frame.points, frame.confidence, frame.layout), stick_figure(frame.layout)
         if frame.image is None or frame.pixels is None:
             places, draw = self._fit(canvas, as_in_a_mirror(points, frame.layout), frame), _stick_figure
         else:
             places, draw = _show_mirrored(canvas, frame.image, frame.pixels), _skeleton
             places[np.isnan(points[..., 0])] = np.nan
-        tops: list[np.ndarray | None] = []
-        for person, colour in zip(places, colours, strict=True):
-            if np.isnan(person).all():
-                tops.append(None)
-                continue
-            radius = _radius(frame.layout, person)
-            draw(canvas, figure, person, radius, colour)
-            highest = np.array([np.nanmean(person[:, 0]), np.nanmin(person[:, 1])])
-            has_head = figure.head is not None and not np.isnan(person[figure.head, 0])
-            tops.append((person[figure.head] if has_head else highest) - (0, 0.2 * radius))
-        return tops
+        for person, inks in zip(places, colours, strict=True):
+            if not np.isnan(person).all():
+                draw(canvas, figure, person, _radius(frame.layout, person), inks)
+        return places
 
     def _fit(self, canvas: Canvas, flat: np.ndarray, frame: Frame) -> np.ndarray:
         """(people, joints, 2) from any unit to the canvas's pixels."""
@@ -60,6 +55,15 @@ class Figures:
         return (flat - self._view.mean(axis=0)) * (size / np.ptp(self._view, axis=0)).min() + size / 2
 
 
+def top_of(layout: Layout, person: np.ndarray) -> np.ndarray:
+    """The point just above the head in (joints, 2); without one, above the joints that are seen."""
+    head, highest = stick_figure(layout).head, np.array([np.nanmean(person[:, 0]), np.nanmin(person[:, 1])])
+    return (highest if head is None or np.isnan(person[head, 0]) else person[head]) - (
+        0,
+        0.2 * _radius(layout, person),
+    )
+
+
 def _show_mirrored(canvas: Canvas, image: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     """Fit the picture into the canvas, and return where its `pixels` now are."""
     scale = min(canvas.width / image.shape[1], canvas.height / image.shape[0])
@@ -69,28 +73,31 @@ def _show_mirrored(canvas: Canvas, image: np.ndarray, pixels: np.ndarray) -> np.
     return pixels * (-scale, scale) + (box.right, box.top)
 
 
-def _skeleton(canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, colour: Colour) -> None:
+def _skeleton(canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, inks: Inks) -> None:
     strokes, width = figure.seen(person), float(np.clip(radius / 25, 2, 6))
     widths = [width / 2 if stroke.is_finger and figure.torso else width for stroke in strokes]
-    for ink, outline in ((CARD, 3), (colour, 0)):  # an outline, to stand out from any picture
+    for outline in (3, 0):  # an outline, to stand out from any picture
         for stroke, width in zip(strokes, widths, strict=True):
-            canvas.line(person[stroke.start], person[stroke.end], ink, width + outline)
+            canvas.line(
+                person[stroke.start],
+                person[stroke.end],
+                CARD if outline else inks[stroke.end],
+                width + outline,
+            )
     for stroke, width in zip(strokes, widths, strict=True):
         for joint in stroke[:2]:
             canvas.disc(person[joint], 0.9 * width, TEXT)
 
 
-def _stick_figure(
-    canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, colour: Colour
-) -> None:
+def _stick_figure(canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, inks: Inks) -> None:
     width = max(radius / 12, 2)
     if figure.torso and not np.isnan(torso := person[list(figure.torso)]).any():
-        canvas.polygon(torso, mixed(colour, CARD, 0.8))
+        canvas.polygon(torso, mixed(inks[figure.torso[0]], CARD, 0.8))
     for start, end, side, is_finger in figure.seen(person):
-        ink = mixed(colour, CARD, 0.35) if side == "left" else colour
+        ink = mixed(inks[end], CARD, 0.35) if side == "left" else inks[end]
         canvas.line(person[start], person[end], ink, width / 4 if is_finger and figure.torso else width)
     if figure.head is not None and not np.isnan(person[figure.head, 0]):
-        canvas.disc(person[figure.head], 0.19 * radius, colour)
+        canvas.disc(person[figure.head], 0.19 * radius, inks[figure.head])
 
 
 def _radius(layout: Layout, person: np.ndarray) -> float:

@@ -112,3 +112,18 @@ def test_a_video_keeps_the_pace_of_the_source_through_jumps_of_its_clock(
 def test_a_video_that_cannot_be_written_is_refused_at_once(tmp_path, name, message):
     with pytest.raises(StreamsigError, match=message):
         VideoSink(tmp_path / name)
+
+
+def test_each_hand_has_its_own_label_colour_and_lane():
+    frame, hands = list(take("zoom", track="hands").frames())[15], {"left_hand": "wave", "right_hand": "挥手"}
+    people = [PersonState(person=0, part=part, label=it, id=0, scores={it: 1}) for part, it in hands.items()]
+    events = tuple(
+        Event(
+            type="start", id=0, stream="cam0", person=0, part=part, time=0, label=it, confidence=1, start=-9
+        )
+        for part, it in hands.items()
+    )
+    shown = picture(Panel("cam0", frame, [0], State(stream="cam0", time=0, people=people), events, LABELS))
+    assert np.median(where(shown, PEOPLE, PALETTE[0])[1]) < np.median(where(shown, PEOPLE, PALETTE[2])[1])
+    for box in (SCORES, TIMELINE):
+        assert where(shown, box, PALETTE[0])[0].max() < where(shown, box, PALETTE[2])[0].min()

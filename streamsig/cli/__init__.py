@@ -16,7 +16,7 @@ from streamsig.cli.unused_options import refuse_unused_options
 from streamsig.errors import StreamsigError, is_closed_pipe
 
 COMMANDS = (
-    *("demo", "live", "subscribe", "record", "train", "evaluate"),
+    *("demo", "live", "subscribe", "record", "studio", "train", "evaluate"),
     *("predict", "detect", "count", "explain", "info", "convert", "keygen"),
 )
 OUT_OF_MEMORY = (

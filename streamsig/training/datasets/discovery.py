@@ -15,9 +15,10 @@ from streamsig.capture.parsing.text import TEXT_SUFFIXES, Probe, reading
 from streamsig.errors import StreamsigError
 from streamsig.training.datasets.dataset import Skipped
 
-# The labels' settings, and files that public data sets' readers look up themselves or do not need.
+# The labels' settings, models, the studio's trash, and what public data sets' readers look up or do not need.
 _COMPANION = re.compile(
-    r"labels\.toml|.*\.tagstream|actionLabel\.txt|files_used_in_\w+\.txt|\w+_test_split\d\.txt"
+    r"labels\.toml|.*\.ssm|\.trash|"
+    r".*\.tagstream|actionLabel\.txt|files_used_in_\w+\.txt|\w+_test_split\d\.txt"
 )
 _NAMED_BY_FOLDER = ("skeleton_pos.txt", "joint_positions.mat")
 _HIDDEN = (".", "~$", "__MACOSX")

@@ -1,0 +1,298 @@
+"""The studio's state, and what each command does to it.
+
+All of it belongs to the thread that calls `run`. That should be the main one, where macOS asks for a camera.
+"""
+
+import queue
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from typing import Any, Protocol, TypeVar, assert_never
+
+from streamsig.capture.files import read_recording
+from streamsig.capture.options import ReadOptions
+from streamsig.errors import StreamsigError
+from streamsig.live.session import Session
+from streamsig.live.updates import Update
+from streamsig.pose.frame import NONE, Track
+from streamsig.pose.layouts import Layout
+from streamsig.pose.recording import Recording, Span
+from streamsig.recognition.messages import PersonState
+from streamsig.studio import commands
+from streamsig.studio.history import EventHistory
+from streamsig.studio.library import MAX_UPLOAD_BYTES, Library
+from streamsig.studio.missed import LOOK_BACK_SECONDS, find_missed
+from streamsig.studio.models import Models
+from streamsig.studio.outputs import Outputs
+from streamsig.studio.playback import Playbacks
+from streamsig.studio.prompts import Prompter
+from streamsig.studio.sources import Sources
+from streamsig.studio.view import data_view, mismatch
+from streamsig.training.config import Config
+
+Result = TypeVar("Result")
+TICK_SECONDS = 0.05
+COMPARED_EXAMPLES = 5
+
+
+class Audience(Protocol):
+    def show_view(self, view: dict[str, Any]) -> None: ...
+
+    def show_frame(self, update: Update, states: Sequence[PersonState]) -> None: ...
+
+
+class _Tap:
+    """The studio's sink. Pictures go straight to the audience; the rest waits in `updates` for its thread."""
+
+    def __init__(self, audience: Audience) -> None:
+        self.updates: deque[tuple[Update, Any]] = deque()
+        self._audience = audience
+        self._stream: str | None = None
+        self._states: Sequence[PersonState] = ()
+
+    def send(self, update: Update) -> None:
+        self._stream = self._stream or (update.stream if update.frame else None)
+        if update.stream != self._stream:
+            return
+        self._states = update.state.people if update.state else self._states
+        if update.frame:
+            self._audience.show_frame(update, self._states)
+        if update.gone:
+            self._stream, self._states = None, ()
+        self.updates.append(
+            (Update(update.stream, events=update.events, recording=update.recording), update.poses)
+        )
+
+    def close(self) -> None:
+        pass
+
+
+class Studio:
+    def __init__(self, library: Library, source: str, options: ReadOptions, config: Config) -> None:
+        self.began, self.library, self.playbacks = time.monotonic(), library, Playbacks()
+        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._stopping = False
+        self.session = Session([])
+        self.models = Models(self.session, library.root, config, lambda: self._jobs.put(lambda: None))
+        self.sources = Sources(self.session, source, options, options.track or self._taught_track())
+        self._history, self._outputs = EventHistory(self.session.recent), Outputs(self.session)
+        self._prompter: Prompter | None = None
+        self._layout: Layout | None = None
+        self._notice: dict[str, Any] | None = None
+        self._data_view: tuple[object, object, dict[str, Any]] = None, None, {}
+
+    def run(self, audience: Audience) -> None:
+        """Until `stop`."""
+        self._audience, self._tap = audience, _Tap(audience)
+        self.session.add_sink(self._tap)
+        try:
+            with closing(self.models):
+                self._show()
+                self.models.start(self.library.inventory, self.sources.file_options)
+                self.session.start()
+                self._open_source(self.sources.id, self.sources.track)
+                while not self._stopping:
+                    with suppress(queue.Empty):
+                        self._jobs.get(timeout=TICK_SECONDS)()
+                    self._catch_up()
+                    self._show()
+        finally:
+            with suppress(StreamsigError):  # the page has shown why a source failed
+                self.session.stop()
+
+    def stop(self) -> None:
+        """It takes no lock, so a signal handler may call it."""
+        self._stopping = True
+
+    def submit(self, work: Callable[[], Result]) -> Future[Result]:
+        """Run `work` in the studio's thread. The result comes after the view that shows its effect."""
+        future: Future[Result] = Future()
+
+        def job() -> None:
+            future.set_running_or_notify_cancel()
+            try:
+                self._catch_up()
+                result = work()
+                self._catch_up()
+                self._show()
+            except Exception as error:
+                return None if future.cancelled() else future.set_exception(error)
+            return None if future.cancelled() else future.set_result(result)
+
+        self._jobs.put(job)
+        return future
+
+    def execute(self, command: commands.Command) -> str | None:
+        """Returns the name of what was made or undone, if anything."""
+        library = self.library
+        match command:
+            case commands.Refresh():
+                library.refresh()
+                self.sources.look_for_cameras()
+            case commands.Undo():
+                self._stop_recording()
+                self._history.forget(change := library.undo())
+                return change.title
+            case commands.ChooseSource(source, track):
+                self.sources.check(source)
+                self._open_source(source, track)
+            case commands.Act(label):
+                if not (performer := self.sources.performer):
+                    raise StreamsigError("Only the synthetic performer takes requests.")
+                performer.improvising = False
+                performer.act(label)
+            case commands.AddGesture(name):
+                return library.add_gesture(name)
+            case commands.RenameGesture(label, name):
+                self._stop_recording(label)
+                return library.rename_gesture(label, name)
+            case commands.DeleteGesture(label):
+                self._stop_recording(label)
+                library.delete_gesture(label)
+            case commands.Configure(label, sensitivity, either_hand):
+                given = {"sensitivity": sensitivity, "either_hand": either_hand}
+                library.configure(
+                    label, **{name: value for name, value in given.items() if value is not None}
+                )
+            case commands.Record():
+                self._record(command)
+            case commands.StopRecording():
+                self._stop_recording()
+            case commands.Trim(name, start, end):
+                library.trim(name, start, end)
+            case commands.Delete(name):
+                library.delete(name)
+            case commands.Correct(key, label):
+                return self._correct(key, library.known(label))
+            case commands.Missed(label):
+                return self._add_missed(library.known(label))
+            case commands.SaveLabels(name, spans):
+                library.save_labels(
+                    name, [Span(s.start, s.end, s.label, s.person, part=s.part) for s in spans]
+                )
+            case commands.SetOutput(kind, on, setting):
+                self._outputs.set(kind, on, setting)
+            case _:
+                assert_never(command)
+        return None
+
+    def _taught_track(self) -> Track:
+        layouts = {item.layout for item in self.library.inventory.taught if item.layout}
+        if not any(layout.hands for layout in layouts):
+            return self.models.chosen.track if self.models.own else "body"
+        return "hands" if all(layout.is_only_hands for layout in layouts) else "body+hands"
+
+    def _open_source(self, source: str, track: Track) -> None:
+        self._stop_recording()
+        self._history.restart()
+        self.models.serve(None)
+        self.session.set_sources([])
+        self._catch_up(with_frames=False)
+        self._layout = None
+        self.sources.open(source, track)
+
+    def _record(self, order: commands.Record) -> None:
+        if self._prompter:
+            raise StreamsigError(f"Takes of {self._prompter.label} are being recorded. Stop that first.")
+        if self.sources.status != "running":
+            raise StreamsigError("The source gives no poses, so there is nothing to record.")
+        self._prompter = Prompter(order, self.library, self.session, self.sources.performer)
+
+    def _stop_recording(self, label: str | None = None) -> None:
+        if self._prompter and label in (None, self._prompter.label):
+            self._prompter.close()
+            self._prompter = None
+
+    def _correct(self, key: int, label: str) -> str:
+        entry = self._history.entry(key)
+        title = f"Said that {entry.event.label} was {'nothing' if label == NONE else label}"
+        name, change = self.library.save_take(label, self._history.example(entry), title)
+        entry.corrected = label, change
+        return name
+
+    def _add_missed(self, label: str) -> str:
+        model, frames = self.models.own, self.session.recent()
+        if model is None or label not in model.labels or label not in self.library.inventory.examples:
+            raise StreamsigError(f"Record a take of {label} under Teach first, to show what to look for.")
+        frames = [frame for frame in frames if frame.time > frames[-1].time - LOOK_BACK_SECONDS]
+        if any(len(frame.points) for frame in frames):
+            recent = Recording.from_frames(frames, "The last seconds")
+            for variant in model.variants_for(recent.layout, recent.dims):
+                if label in model.labels_of(variant) and (
+                    found := find_missed(
+                        variant.body, self._examples(label), recent, self._history.recognized()
+                    )
+                ):
+                    take = [frame for frame in frames if found[0] <= frame.time <= found[1]]
+                    return self.library.save_take(label, take, f"Marked {label} as missed")[0]
+        raise StreamsigError(
+            f"Nothing like {label} went unrecognized in the last {LOOK_BACK_SECONDS:.0f} seconds. "
+            "If it was taken for another gesture, correct that event; or record it under Teach."
+        )
+
+    def _examples(self, label: str) -> list[Recording]:
+        clips: list[Recording] = []
+        for item in self.library.inventory.taught:
+            if len(clips) < COMPARED_EXAMPLES and label in (item.label, *(s.label for s in item.spans or ())):
+                recording = read_recording(item.path, self.sources.file_options)
+                clips += [recording] if item.label else [c for c in recording.clips() if c.label == label]
+        return [clip for clip in clips[:COMPARED_EXAMPLES] if len(clip.times)]
+
+    def _catch_up(self, with_frames: bool = True) -> None:
+        """Follow what the session has sent, the folder, and training."""
+        while self._tap.updates:
+            update, frame = self._tap.updates.popleft()
+            for event in update.events:
+                self._history.add(event, time.monotonic() - self.began)
+            if update.events:
+                self._outputs.note(update)
+            if frame and with_frames:
+                self._follow_frame(frame)
+        if self._prompter and self.sources.status in ("failed", "ended"):
+            self._stop_recording()
+        if (performer := self.sources.performer) and (self._prompter or self.library.inventory.gestures):
+            performer.improvising = False
+        self.models.follow(self.library.inventory, self.sources.file_options)
+        self.models.collect()
+
+    def _follow_frame(self, frame: Any) -> None:
+        self.sources.hear()
+        self._history.advance(frame.time)
+        if len(frame.points):
+            self._layout = frame.layout
+            self.models.serve((frame.layout, frame.points.shape[2]))
+        if prompter := self._prompter:
+            try:
+                prompter.push(frame)
+            except StreamsigError as error:
+                self._stop_recording()
+                self._notice = {
+                    "id": time.monotonic(),
+                    "text": f"The take is not saved. {error}",
+                    "failed": True,
+                }
+            if prompter.finished:
+                self._stop_recording()
+
+    def _show(self) -> None:
+        library, inventory, own = self.library, self.library.inventory, self.models.own
+        if self._data_view[0] is not inventory or self._data_view[1] is not own:
+            self._data_view = inventory, own, data_view(inventory, own)
+        model = self.models.view()
+        folder = {"name": library.root.name, "path": str(library.root), "undo": library.journal.last}
+        view = {
+            "folder": folder | {"problems": inventory.problems, "upload_limit": MAX_UPLOAD_BYTES},
+            "model": model,
+            "source": self.sources.view() | {"mismatch": mismatch(inventory, self._layout)},
+            "prompt": self._prompter and self._prompter.view(),
+            "events": self._history.view(),
+            "outputs": self._outputs.view(),
+            "command": self._outputs.command(
+                self.sources.arguments(), self.models.path if own else None, model["labels"]
+            ),
+            "opening": self.playbacks.opening,
+            "notice": self._notice,
+        }
+        self._audience.show_view(self._data_view[2] | view)

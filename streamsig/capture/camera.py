@@ -17,6 +17,7 @@ from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
 from streamsig.capture.vision.libraries import opencv
 from streamsig.capture.vision.model_files import find_models
+from streamsig.capture.vision.stillness import StillnessGate
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 
@@ -24,6 +25,8 @@ log = logging.getLogger("streamsig")
 WAKING_SECONDS = 8.0
 SILENCE_SECONDS = 3.0
 ALONE_SECONDS = 5.0
+EMPTY_SECONDS, EMPTY_PAUSE = 2.0, 0.15
+"""After so long with nobody in view, a body is looked for only after each pause. Hands come in too fast."""
 PERMISSION_SECONDS = 30.0
 RETRY_SECONDS = 1.0
 DEVICES = Path("/dev")
@@ -33,13 +36,16 @@ _IN_USE = "Close other programs that use it, such as a video call or a browser t
 def read_camera(
     number: int, options: ReadOptions, on_drop: Callable[[int], None] | None = None
 ) -> Generator[Frame, None, None]:
-    """Frames with their pictures, until closed. `on_drop` hears how many pictures went unused."""
+    """Frames with their pictures, until closed. `on_drop` hears how many pictures went unused.
+
+    While the picture stands still, its landmarks are repeated.
+    """
     cv2, waiting_for_someone = opencv(), options.track != "hands"  # hands are often out of view
     with (
         closing(Camera(number)) as camera,
         closing(Landmarker(find_models(options), options.people)) as landmarker,
     ):
-        began = None
+        began, gate, seen_at = None, StillnessGate(), 0.0
         while True:
             taken, image, dropped = camera.newest()
             if began is None:  # what went by while MediaPipe started is no loss
@@ -47,7 +53,11 @@ def read_camera(
             elif dropped and on_drop:
                 on_drop(dropped)
             now, image = taken - began, cv2.flip(image, 1) if options.mirror else image
-            frame = to_frame(now, landmarker.detect(image, now), f"cam{number}", image)
+            is_empty = options.track != "hands" and now - seen_at > EMPTY_SECONDS
+            if gate.passes(image, now, EMPTY_PAUSE if is_empty else 0):
+                landmarks = landmarker.detect(image, now)
+            frame = to_frame(now, landmarks, f"cam{number}", image)
+            seen_at = now if len(frame.points) else seen_at
             if waiting_for_someone and (len(frame.points) or now > ALONE_SECONDS):
                 waiting_for_someone = False
                 if not len(frame.points):

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
@@ -10,10 +11,10 @@ from streamsig.capture.source_kinds import is_video as is_video
 from streamsig.capture.vision.landmark_cache import LandmarkCache, Sighting
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
-from streamsig.capture.vision.model_files import Models, find_models
-from streamsig.capture.vision.video_file import Picture, VideoFile
+from streamsig.capture.vision.model_files import find_models
+from streamsig.capture.vision.pieces import find_in_pieces
+from streamsig.capture.vision.video_file import VideoFile
 from streamsig.pose.frame import Frame
-from streamsig.progress import displayed
 
 log = logging.getLogger("streamsig")
 
@@ -39,8 +40,10 @@ def read_landmarks(path: Path, options: ReadOptions) -> Iterator[Sighting]:
     if cache.is_filled():
         return cache.read()
     video = VideoFile(path, options)
-    pictures = displayed(video, f"Finding poses in {path.name!r}", video.frames)
-    return cache.filling(_detect(pictures, models, options.people))
+    found = find_in_pieces(
+        video, partial(Landmarker, models, options.people), f"Finding poses in {path.name!r}"
+    )
+    return cache.filling(video.timed(found))
 
 
 def play_video(
@@ -54,21 +57,16 @@ def play_video(
             if wanted(time):
                 yield to_frame(time, landmarks, path.stem, picture())
         return
-    latest = None
+    image = None
 
-    def pictures() -> Iterator[Picture]:
-        nonlocal latest
-        for time, picture in video.lazily():
-            if wanted(time):
-                yield time, (latest := picture())
-            else:
-                cache.has_gaps = True
+    def sightings() -> Iterator[Sighting]:
+        nonlocal image
+        with closing(Landmarker(models, options.people)) as landmarker:
+            for time, picture in video.lazily():
+                if wanted(time):
+                    yield time, landmarker.detect(image := picture(), time)
+                else:
+                    cache.has_gaps = True
 
-    for time, landmarks in cache.filling(_detect(pictures(), models, options.people)):
-        yield to_frame(time, landmarks, path.stem, latest)
-
-
-def _detect(pictures: Iterator[Picture], models: Models, people: int) -> Iterator[Sighting]:
-    with closing(Landmarker(models, people)) as landmarker:
-        for time, image in pictures:
-            yield time, landmarker.detect(image, time)
+    for time, landmarks in cache.filling(sightings()):
+        yield to_frame(time, landmarks, path.stem, image)

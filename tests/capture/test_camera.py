@@ -14,7 +14,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.sources.lookup import find_source
 from streamsig.errors import StreamsigError
 from tests.commands import run
-from tests.videos import PlayedCamera, cv2, greys, signer
+from tests.videos import PlayedCamera, cv2, greys, pictures_of, signer
 
 
 @pytest.fixture
@@ -120,3 +120,22 @@ def test_an_empty_room_is_mentioned_once_and_drops_are_counted(data, monkeypatch
             time.sleep(0.05)
     assert caplog.text.count("Nobody is in view of camera 0") == 1
     assert sum(drops) > 0
+
+
+def test_a_still_picture_is_not_looked_at_and_keeps_its_person(data, monkeypatch):
+    PlayedCamera(itertools.repeat(signer(data, 1)[0])).plug_in(monkeypatch)
+    looked_at, detect = [], camera.Landmarker.detect
+    monkeypatch.setattr(camera.Landmarker, "detect", lambda *a: looked_at.append(a[2]) or detect(*a))
+    with closing(read_camera(0, ReadOptions())) as frames:
+        later = [frame for frame in itertools.takewhile(lambda it: it.time < 1.8, frames) if frame.time > 0.5]
+    assert max(looked_at) <= 0.5 or max(looked_at) >= 2
+    assert {frame.points.shape for frame in later} == {(1, 33, 3)}
+
+
+def test_a_camera_gives_hands(data, monkeypatch):
+    picture = pictures_of(data / "hand_clips/swipe_up_down.mp4", 7, 8)[0]
+    PlayedCamera(itertools.repeat(cv2.flip(picture, 1))).plug_in(monkeypatch)
+    with closing(streamsig.open_source("webcam", mirror=True, track="hands")) as source:
+        frame = next(source)
+    assert frame.layout.name == "hands42"
+    assert np.isfinite(frame.points[0, :, 0]).tolist() == [True] * 21 + [False] * 21

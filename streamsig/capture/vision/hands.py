@@ -5,7 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from streamsig.capture.vision.hand_tracking import CROP_METRES, MAX_RIGHTNESS, HandTracker, TrackedHand
+from streamsig.capture.vision.hand_tracking import (
+    CROP_METRES,
+    MAX_RIGHTNESS,
+    HandTracker,
+    Square,
+    TrackedHand,
+)
 from streamsig.capture.vision.landmarks import BODY, HAND, VALUES, VISIBILITY, WRISTS, pixels_per_metre
 
 SEARCH_SECONDS = 0.09
@@ -31,11 +37,11 @@ class HandFinder:
         self._pair = [hand if hand in tracker.hands else None for hand in self._pair]
         is_any_lost = len(tracker.seen) < max(len(tracker.hands), 1)
         if len(tracker.seen) < 2 and (is_any_lost or time >= self._next_search):
-            if hand := tracker.search(size / 2, size.max()):
+            if hand := tracker.search(Square(size / 2, size.max())):
                 self._admit(hand)
             else:
                 self._next_search = time + SEARCH_SECONDS
-        left, right = (hand.rightness if hand else 0.0 for hand in self._pair)
+        left, right = (hand.rightness if hand and hand in tracker.seen else 0.0 for hand in self._pair)
         if left - right > max(abs(left), abs(right)) / 2:  # the margin keeps two of one side from swapping
             self._pair.reverse()
         landmarks = _landmarks_of(self._pair, tracker.seen).reshape(1, -1, VALUES)
@@ -49,7 +55,7 @@ class HandFinder:
         lost = [hand for hand in self._pair if hand and hand not in self._tracker.seen]
         old = max(lost, key=lambda hand: hand.rightness * new.rightness, default=None)
         if old and (all(self._pair) or old.rightness * new.rightness > 0 or _is_near(old, new)):
-            new.rightness += old.rightness
+            new.rightness, new.found_at = new.rightness + old.rightness, old.found_at
             self._tracker.forget(old)
         else:
             old = None
@@ -75,7 +81,7 @@ class FingerFinder:
             is_in_view = ((palms > 0) & (palms < image.shape[1::-1])).all(axis=1)
             for hand, palm, scale, in_view in zip(hands, palms, scales, is_in_view, strict=True):
                 if in_view and hand is None:
-                    tracker.search(palm, CROP_METRES * scale)
+                    tracker.search(Square(palm, CROP_METRES * scale))
             hands = self._owned(wrists, scales)
         fingers = _landmarks_of(hands, tracker.seen)[:, 1:]
         return np.concatenate([bodies, fingers.reshape(len(bodies), 2 * (len(HAND) - 1), VALUES)], axis=1)

@@ -2,10 +2,11 @@
 
 import logging
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -20,80 +21,108 @@ MIN_SHARE_READ = 0.8
 
 Picture = tuple[float, np.ndarray]
 """Seconds from the file's start, and (height, width, 3) BGR."""
+LazyPicture = tuple[float, Callable[[], np.ndarray]]
+Item = TypeVar("Item")
 
 
 class _View(NamedTuple):
     """How a stored picture is to be shown, in the order of the steps."""
 
-    pixel_aspect: float
     transposed: bool
     flip_x: bool
     flip_y: bool
 
 
 class VideoFile:
-    """Iterates once over the pictures: upright, with square pixels and not mirrored."""
+    """Its pictures come upright, with square pixels and not mirrored. Threads may read its parts at once."""
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self._av, self._cv2, self._path, self._mirror = pyav(), opencv(), path, options.mirror
-        try:
-            self._container = container = self._av.open(str(path.absolute()), metadata_errors="ignore")
-        except self._av.FFmpegError as error:
-            raise self._unreadable() from error
-        self._stream = stream = container.streams.best("video")
-        if stream is None or stream.codec_context is None:
-            container.close()
-            raise self._unreadable()
-        stream.thread_type = "AUTO"
-        self._reformatter = self._av.video.reformatter.VideoReformatter()
-        rate = float(stream.average_rate or stream.guessed_rate or 0)
-        self._times = VideoTimes(path, rate, options.fps)
-        # An AVI has times only in the order of decoding, and FFmpeg shrinks its duration to what is there.
-        self._is_avi = container.format.name == "avi"
-        self._seconds = (
-            stream.frames * stream.time_base
-            if self._is_avi
-            else (container.duration or 0) / self._av.time_base
-        )
-        self.frames = round(self._seconds * rate) or None
+        self._av, self._cv2, self._path, self._options = pyav(), opencv(), path, options
+        self._damaged: set[int | None] = set()
+        """Where in the file packets could not be decoded."""
+        self._reached = 0.0
+        with self._opened() as (container, stream):
+            self._rate = float(stream.average_rate or stream.guessed_rate or 0)
+            self._pixel_aspect = float(stream.sample_aspect_ratio or 1)
+            # An AVI has times only in the order of decoding. FFmpeg shrinks its duration to what is there.
+            self._is_avi = container.format.name == "avi"
+            stated = (container.duration or 0) / self._av.time_base
+            self.seconds = float(stream.frames * stream.time_base) if self._is_avi else stated
+            """How long the file says that it is."""
+        self.frames = round(self.seconds * self._rate) or None
         """About how many pictures the file says that it holds."""
 
     def __iter__(self) -> Iterator[Picture]:
         return ((time, picture()) for time, picture in self.lazily())
 
-    def lazily(self) -> Iterator[tuple[float, Callable[[], np.ndarray]]]:
+    def lazily(self) -> Iterator[LazyPicture]:
         """Each time, with a function that gives its picture. One that is skipped costs only its decoding."""
-        start, view = (self._container.start_time or 0) / self._av.time_base, None
-        with self._container:
-            for frame in self._decoded():
+        return self.timed(self.stamped())
+
+    def stamped(self, start: float = 0.0) -> Generator[LazyPicture, None, None]:
+        """As `lazily`, from the key frame before `start`, with the file's own stamps or NaN."""
+        reformatter, view = self._av.video.reformatter.VideoReformatter(), None
+        with self._opened() as (container, stream):
+            origin = (container.start_time or 0) / self._av.time_base
+            for frame in self._decoded(container, stream, origin + start if start else None):
                 view = view or self._view(frame)  # once: a frame whose side data was read is freed late
                 ticks = frame.dts if self._is_avi else frame.pts
-                stamp = math.nan if ticks is None else float(ticks * self._stream.time_base) - start
-                yield self._times.next(stamp), partial(self._picture, frame, view)
-        if view is None:
-            raise self._unreadable()
+                stamp = math.nan if ticks is None else float(ticks * stream.time_base) - origin
+                yield stamp, partial(self._picture, reformatter, frame, view)
 
-    def _decoded(self) -> Iterator[Any]:
-        """Like a player, it goes on after a damaged packet."""
-        reached, damaged = 0.0, 0
+    def clock(self) -> VideoTimes:
+        """For one run of pictures, to turn their stamps into times."""
+        return VideoTimes(self._path, self._rate, self._options.fps)
+
+    def timed(self, stamped: Iterable[tuple[float, Item]]) -> Iterator[tuple[float, Item]]:
+        """The stamps of all pictures as times that rise. At the end it says what was wrong with the file."""
+        times, count = self.clock(), 0
+        for stamp, item in stamped:
+            count += 1
+            yield times.next(stamp), item
+        if not count:
+            raise self._unreadable()
+        if self._reached < MIN_SHARE_READ * self.seconds:
+            log.warning(
+                "%s breaks off after %.1f of %.1f s. Is it cut short?",
+                self._path,
+                self._reached,
+                self.seconds,
+            )
+        elif self._damaged:
+            log.warning("%s is damaged: pictures are missing in %d places.", self._path, len(self._damaged))
+
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[Any, Any]]:
+        """The container, and its stream of pictures."""
         try:
-            for packet in self._container.demux():  # the sound too, which may last longer
+            container = self._av.open(str(self._path.absolute()), metadata_errors="ignore")
+        except self._av.FFmpegError as error:
+            raise self._unreadable() from error
+        with container:
+            stream = container.streams.best("video")
+            if stream is None or stream.codec_context is None:
+                raise self._unreadable()
+            stream.thread_type = "AUTO"
+            yield container, stream
+
+    def _decoded(self, container: Any, stream: Any, start: float | None) -> Iterator[Any]:
+        """Like a player, it goes on after a damaged packet."""
+        try:
+            if start is not None:
+                container.seek(round(start / stream.time_base), stream=stream)
+            for packet in container.demux():  # the sound too, which may last longer
                 if packet.size:
                     end = (packet.pts or packet.dts or 0) + (packet.duration or 0)
-                    reached = max(reached, float(end * packet.time_base))
-                if packet.stream is self._stream:
+                    self._reached = max(self._reached, float(end * packet.time_base))
+                if packet.stream is stream:
                     try:
                         yield from packet.decode()
                     except self._av.FFmpegError:
-                        damaged += 1
+                        self._damaged.add(packet.pos)
         except self._av.FFmpegError:
-            damaged += 1
-        if reached < MIN_SHARE_READ * self._seconds:
-            log.warning(
-                "%s breaks off after %.1f of %.1f s. Is it cut short?", self._path, reached, self._seconds
-            )
-        elif damaged:
-            log.warning("%s is damaged: pictures are missing in %d places.", self._path, damaged)
+            if start is None:  # a file that allows no seeking is not damaged
+                self._damaged.add(None)
 
     def _view(self, frame: Any) -> _View:
         """A display matrix takes a stored (x, y) to (a x + c y, b x + d y). Phones turn and flip with it."""
@@ -101,11 +130,11 @@ class VideoFile:
         a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(matrix, np.int32, 5).tolist()
         transposed = abs(b) > abs(a)
         x, y = (c, b) if transposed else (a, d)
-        return _View(float(self._stream.sample_aspect_ratio or 1), transposed, (x < 0) != self._mirror, y < 0)
+        return _View(transposed, (x < 0) != self._options.mirror, y < 0)
 
-    def _picture(self, frame: Any, view: _View) -> np.ndarray:
-        width = round(frame.width * view.pixel_aspect)
-        image = self._reformatter.reformat(frame, width, frame.height, "bgr24").to_ndarray()
+    def _picture(self, reformatter: Any, frame: Any, view: _View) -> np.ndarray:
+        width = round(frame.width * self._pixel_aspect)
+        image = reformatter.reformat(frame, width, frame.height, "bgr24").to_ndarray()
         if view.transposed:
             image = self._cv2.transpose(image)
         if view.flip_x:

@@ -14,6 +14,7 @@ from streamsig.cli.live_run import run_live
 from streamsig.cli.options import POSITIVE, model_option, sensitivity_option
 from streamsig.cli.output_options import Outputs, output_options
 from streamsig.live.performed import note_performed
+from streamsig.live.sinks import Sink
 from streamsig.live.updates import Update
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Span
@@ -46,7 +47,7 @@ def command(seconds: float | None, model_path: Path | None, outputs: Outputs, **
         click.echo(printable(line), err=outputs.as_json)
 
 
-class Scorecard:
+class Scorecard(Sink):
     """A sink that compares what the performer does with what is recognized."""
 
     def __init__(self) -> None:
@@ -59,9 +60,6 @@ class Scorecard:
         self._found += [
             Detection(e.start, e.end, e.label, e.time) for e in update.events if e.end is not None
         ]
-
-    def close(self) -> None:
-        pass
 
     def lines(self) -> Iterator[str]:
         performed = [span for span in self._spans if span.label != NONE]

@@ -8,15 +8,16 @@ from contextlib import contextmanager, suppress
 
 
 @contextmanager
-def on_interruption(stop: Callable[[], None], grace: float) -> Iterator[None]:
-    """Within it, such a signal calls `stop`, which must take no lock: it interrupts the main thread.
+def on_interruption(stop: Callable[[], object], grace: float) -> Iterator[list[int]]:
+    """Yields the signals so far. Each calls `stop`, which must take no lock: it interrupts the main thread.
 
     A process that is still within it `grace` seconds later is stuck, and is ended with status 1.
     """
-    watchdog = threading.Timer(grace, os._exit, [1])
+    received, watchdog = list[int](), threading.Timer(grace, os._exit, [1])
     watchdog.daemon = True
 
-    def handle(*_: object) -> None:
+    def handle(number: int, _: object) -> None:
+        received.append(number)
         stop()
         with suppress(RuntimeError):  # an earlier signal has started it
             watchdog.start()
@@ -24,7 +25,7 @@ def on_interruption(stop: Callable[[], None], grace: float) -> Iterator[None]:
     numbers = _stop_signals() if threading.current_thread() is threading.main_thread() else []
     earlier = {number: signal.signal(number, handle) for number in numbers}
     try:
-        yield
+        yield received
     finally:
         watchdog.cancel()
         for number, handler in earlier.items():

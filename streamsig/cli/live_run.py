@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import gc
 import logging
-import math
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -24,7 +23,7 @@ from streamsig.cli.output_options import Outputs
 from streamsig.errors import StreamsigError
 from streamsig.live.scene import Scene, View
 from streamsig.live.sinks import Sink
-from streamsig.live.sinks.background import BackgroundSink, StuckError
+from streamsig.live.sinks.background import BackgroundSink
 from streamsig.live.sinks.zeromq import PublishSink
 
 if TYPE_CHECKING:
@@ -41,62 +40,55 @@ def run_live(
     sources: Sequence[str | Source],
     model_path: Path | None,
     outputs: Outputs,
-    *,
-    options: ReadOptions | None = None,
-    speed: float = 1.0,
-    count: bool = False,
-    seconds: float | None = None,
     sinks: Sequence[Sink] = (),
+    options: ReadOptions | None = None,
     **settings: Any,
 ) -> None:
-    """Run until the sources end, `seconds` have passed, or the user stops it. `settings` are `Session`'s."""
-    with _exit_if_stuck(), ExitStack() as stack:
+    """Run until the sources end or the user stops it. `settings` are those of `Session`."""
+    threads: list[BackgroundSink[Any]] = []
+
+    def hurry() -> None:
+        for sink in threads:
+            sink.hurry = True
+
+    with ExitStack() as stack:
+        # Python's own exit would wait for a lock that a stuck thread holds.
+        stack.callback(lambda: any(sink.stuck for sink in threads) and os._exit(1))
         gc.disable()  # starting makes a great many objects and no garbage
         stack.callback(gc.enable)
         # First of all, so that subscribers join during the slow imports below.
         publisher = stack.enter_context(closing(_bind(outputs))) if outputs.publish else None
-        from streamsig.live.session import Session
-        from streamsig.recognition.model_file import load
-
-        model = None if count and not model_path else load(model_path)
-        reading: dict[str, Any] = asdict(options or ReadOptions()) | {"speed": speed}
-        kinds = [source_kind(s, reading["format"]) if isinstance(s, str) else "pose feed" for s in sources]
-        refuse_unused(reading, kinds, model.people if model else 1)
-        session, scene = Session(sources, model, count=count, **reading, **settings), Scene()
-        signals, sinks = list[bool](), [*filter(None, [publisher]), *sinks]
-
-        def interrupt() -> None:
-            signals.append(True)
-            for sink in (*sinks, notes):
-                if isinstance(sink, BackgroundSink):
-                    sink.hurry = True
-
-        notes = _Notes()
-        stack.enter_context(on_interruption(interrupt, GRACE_SECONDS))
-        stack.enter_context(notes.forwarding())
-        for sink in outputs.sinks(session.labels):
-            sinks.append(stack.enter_context(closing(sink)))
+        session, scene = _session(sources, model_path, settings | asdict(options or ReadOptions())), Scene()
+        signals = stack.enter_context(on_interruption(hurry, GRACE_SECONDS))
+        threads.append(stack.enter_context(_log_in_background()))
+        sinks = [*sinks, *(stack.enter_context(closing(sink)) for sink in outputs.sinks(session.labels))]
+        threads += [sink for sink in sinks if isinstance(sink, BackgroundSink)]
         if publisher:
             log.info("Publishing on %s", publisher.endpoint)
             publisher.link.settle()
         if view := _open_view(outputs):
             stack.callback(view.close)
-            sinks.append(scene)
-        for sink in sinks:
+        for sink in filter(None, [publisher, *sinks, scene if view else None]):
             session.add_sink(sink)
         gc.freeze()  # or a full collection would stall recognition while it visits all that Numba has made
         gc.enable()
         with session:
-            _watch(session, seconds, lambda: not signals and (view is None or view.draw(scene.panels())))
+            spent = 0.0  # drawing gets at most two thirds of the time
+            while not (session.wait(max(DRAW_SECONDS - spent, spent / 2)) or signals):
+                began = time.monotonic()
+                if view and not view.draw(scene.panels()):
+                    break
+                spent = time.monotonic() - began
 
 
-def _watch(session: Session, seconds: float | None, goes_on: Callable[[], bool]) -> None:
-    """Drawing gets at most two thirds of the time."""
-    spent, deadline = 0.0, time.monotonic() + (seconds or math.inf)
-    while not session.wait(max(DRAW_SECONDS - spent, spent / 2)):
-        if (began := time.monotonic()) > deadline or not goes_on():
-            return
-        spent = time.monotonic() - began
+def _session(sources: Sequence[str | Source], model_path: Path | None, settings: dict[str, Any]) -> Session:
+    from streamsig.live.session import Session
+    from streamsig.recognition.model_file import load
+
+    model = None if settings.get("count") and not model_path else load(model_path)
+    kinds = [source_kind(s, settings["format"]) if isinstance(s, str) else "pose feed" for s in sources]
+    refuse_unused(settings, kinds, model.people if model else 1)
+    return Session(sources, model, **settings)
 
 
 def _bind(outputs: Outputs) -> PublishSink:
@@ -120,32 +112,20 @@ def _open_view(outputs: Outputs) -> View | None:
     return TerminalView()
 
 
-@contextmanager
-def _exit_if_stuck() -> Iterator[None]:
-    try:
-        yield
-    except StuckError:
-        os._exit(1)  # all else is closed, and Python's own exit would wait for the stuck thread's lock
-
-
-class _Notes(BackgroundSink[str]):
-    """Writes the log in a thread, so that a blocked standard error cannot hold up recognition."""
-
+class _LogSink(BackgroundSink[str]):
     limit = 1000
 
-    def __init__(self) -> None:
-        super().__init__("standard error")
+    def write(self, line: str) -> None:
+        sys.stderr.write(f"{line}\n")  # looked up each time, because the terminal view replaces it
 
-    def write(self, note: str) -> None:
-        sys.stderr.write(f"{note}\n")  # looked up each time, because the terminal view replaces it
 
-    @contextmanager
-    def forwarding(self) -> Iterator[None]:
-        handler = logging.Handler()
-        handler.emit = lambda record: self.put(record.getMessage())  # type: ignore[method-assign]
-        handlers, log.handlers = log.handlers, [handler]
+@contextmanager
+def _log_in_background() -> Iterator[_LogSink]:
+    """Within it, a blocked standard error cannot hold up whoever logs."""
+    with closing(_LogSink("standard error")) as sink:
+        handlers, log.handlers = log.handlers, [handler := logging.Handler()]
+        handler.emit = lambda record: sink.put(record.getMessage())  # type: ignore[method-assign]
         try:
-            yield
+            yield sink
         finally:
             log.handlers = handlers
-            self.close()

@@ -93,10 +93,9 @@ def command(
     length = sum(countdown + take.seconds for take in plan)
     keys = " r redoes the last take; q stops." if attended else ""
     log.info("%d takes, about %.0f s.%s", len(plan), length, keys)
-    signals: list[bool] = []
     try:
-        with on_interruption(lambda: signals.append(True), GRACE_SECONDS):
-            stopped = record_takes(sequence, found, screen, lambda: bool(signals))
+        with on_interruption(lambda: None, GRACE_SECONDS) as signals:
+            stopped = record_takes(sequence, found, screen, signals)
     finally:
         if saved := sum(take.path is not None for take in plan):
             log.info("Saved %d of %d takes in %s.", saved, len(plan), folder)
@@ -114,8 +113,8 @@ def command(
     asking = is_attended() and not interrupted
     trained = _offer_training(folder, model, options.people, bool(output) and not interrupted, asking)
     if trained and asking and click.confirm("Go live with it?", True, err=True):
-        outputs = Outputs(keys=_keys(reading), no_window=no_window)
-        del reading["speed"]
+        reading["speed"], names = 1.0, ("key", "allow", "server_key", "insecure")
+        outputs = Outputs(keys=Keys.read(*(reading[name] for name in names)), no_window=no_window)
         run_live([source], model, outputs, options=options, **reading)
     else:
         live = ["live", _as_argument(source), "--model", str(model), *_given(*_LIVE_OPTIONS.split())]
@@ -133,10 +132,6 @@ def _offer_training(folder: Path, model: Path, in_picture: int, ordered: bool, a
     train = ["train", _as_argument(folder), "-o", str(model), *(["--people=2"] if people else [])]
     log.info("To train:   %s", shlex.join(["streamsig", *train]))
     return False
-
-
-def _keys(reading: dict[str, Any]) -> Keys:
-    return Keys.read(reading["key"], reading["allow"], reading["server_key"], reading["insecure"])
 
 
 def _as_argument(path: Path | str) -> str:

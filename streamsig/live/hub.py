@@ -60,15 +60,14 @@ class Hub:
             updates.append(self._stats(now))
         return updates
 
-    def end(self, origin: object) -> list[Update]:
-        """End the streams of a source that has no more frames."""
-        ended = [name for name, stream in self._streams.items() if stream.origin is origin]
-        return [self._retire(name).close(self._clock()) for name in ended]
-
-    def close(self) -> list[Update]:
-        """End all streams. Frames may come again afterwards."""
-        stats = self._stats(now := self._clock())
-        return [*(self._retire(name).close(now) for name in list(self._streams)), stats]
+    def close(self, source: object = None) -> list[Update]:
+        """End the streams of one source; or all streams, with the stats. Frames may come again afterwards."""
+        now, ended = (
+            self._clock(),
+            [name for name, it in self._streams.items() if source in (None, it.origin)],
+        )
+        stats = [self._stats(now)] if source is None else []
+        return [*(self._retire(name).close(now) for name in ended), *stats]
 
     def last_updates(self) -> list[Update]:
         """What `close` would say of the streams. Nothing is changed."""
@@ -76,9 +75,9 @@ class Hub:
 
     def swap(self, recognizers: Recognizers) -> list[Update]:
         """End the open events, and give every stream a new recognizer."""
-        for name, stream in self._streams.items():
-            if stream.kind != "feed" and stream.populated:
-                recognizers.make(name, count()).check(stream.populated)
+        for stream in self._streams.values():
+            if recognizers.model and stream.kind != "feed" and stream.latest:
+                recognizers.model.variants_for(stream.latest.layout, stream.latest.points.shape[2])
         updates = [stream.close(self._clock(), gone=False) for stream in self._streams.values()]
         self.recognizers = recognizers
         for name, stream in (self._streams | self._dormant).items():
@@ -105,11 +104,8 @@ class Hub:
 
     def _admit(self, arrival: Arrival, now: float) -> Stream | None:
         name = arrival.frame.stream
-        stream = (
-            self._streams.get(name)
-            or self._dormant.get(name)
-            or Stream(self._recognizer(name), self.recognizers.labels)
-        )
+        stream = self._streams.get(name) or self._dormant.get(name)
+        stream = stream or Stream(self._recognizer(name), self.recognizers.labels)
         try:
             if len(self._streams) >= MAX_STREAMS and name not in self._streams:
                 raise StreamsigError(f"One process takes {MAX_STREAMS} streams. Split them with --stream.")

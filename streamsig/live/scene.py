@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Protocol
 
+from streamsig.live.sinks import Sink
 from streamsig.live.updates import Update
 from streamsig.recognition.messages import Event, PersonState, State
 
@@ -58,8 +59,8 @@ class View(Protocol):
     def close(self) -> None: ...
 
 
-class Scene:
-    """A sink. Another thread may call `panels` at any time."""
+class Scene(Sink):
+    """Another thread may call `panels` at any time."""
 
     def __init__(self) -> None:
         self._panels: dict[str, Panel] = {}
@@ -82,9 +83,6 @@ class Scene:
             self._panels[update.stream] = _updated(
                 Panel(update.stream, update.frame, (), update.state), update
             )
-
-    def close(self) -> None:
-        self._panels = {}
 
 
 def _updated(panel: Panel, update: Update) -> Panel:

@@ -28,7 +28,7 @@ from streamsig.errors import StreamsigError
 from streamsig.live.hub import Hub
 from streamsig.live.recognizers import Recognizers
 from streamsig.live.sinks import Sink
-from streamsig.live.takes import History, OpenTake
+from streamsig.live.takes import History, Take
 from streamsig.live.trainer import Trainer, Training
 from streamsig.live.updates import Update
 from streamsig.pose.frame import Frame
@@ -47,7 +47,8 @@ class Session:
     """Recognizes what its sources deliver and tells its sinks, from `start` until `stop`, or within `with`.
 
     `sources` are one or several names as `open_source` takes them, with its `settings`; or `Source`s. With no
-    `model` it passes on poses only, or with `count` counts whatever repeats. Any thread may call any method.
+    `model` it passes on poses only, or with `count` counts whatever repeats. The sources stop after
+    `seconds`. Any thread may call any method.
     """
 
     def __init__(
@@ -58,18 +59,19 @@ class Session:
         *,
         sensitivity: float = 0.5,
         count: bool = False,
+        seconds: float | None = None,
         **settings: Any,
     ) -> None:
         self.sources: Sequence[Source] = ()
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         """What made a source or a sink fail. `stop` raises it."""
-        self._count, self._sinks = count, tuple(sinks)
+        self._count, self._seconds, self._sinks = count, seconds or math.inf, tuple(sinks)
         self._hub = Hub(Recognizers(_loaded(model), count))
         self._history, self._trainer = History(), Trainer(self.swap_model)
         self._lock = threading.RLock()
         self._arrived: deque[tuple[threading.Event, Iterable[Arrival | Refusal]]] = deque()
         self._outbox: deque[Update] = deque()
-        self._readers: dict[Source, threading.Thread] = {}
+        self._readers: dict[str, threading.Thread] = {}
         self._stop_reading, self._idle, self._stopped = (threading.Event() for _ in range(3))
         self._ticker = threading.Thread(target=self._tick, name="session", daemon=True)
         self._resources = ExitStack()
@@ -193,10 +195,10 @@ class Session:
         with self._lock:
             return [frame for frame in self._history.frames if start <= frame.time <= end]
 
-    def begin_take(self) -> OpenTake:
+    def begin_take(self) -> Take:
         """Record the first stream's poses from the next frame on."""
         with self._lock:
-            self._history.takes.append(take := OpenTake())
+            self._history.takes.append(take := Take())
         return take
 
     def train(self, data: Any, config: Any = "default", seed: int = 0, **settings: Any) -> Training:
@@ -210,10 +212,10 @@ class Session:
     def _start_reading(self) -> None:
         self.error, self._stop_reading = None, threading.Event()
         self._readers = {
-            source: threading.Thread(target=self._read, args=(source, self._stop_reading), daemon=True)
+            source.name: threading.Thread(target=self._read, args=(source, self._stop_reading), daemon=True)
             for source in self.sources
         }
-        self._idle.clear() if self._readers else self._idle.set()
+        (self._idle.clear if self._readers else self._idle.set)()
         for thread in self._readers.values():
             thread.start()
 
@@ -231,8 +233,8 @@ class Session:
         with self._lock:
             if stop.is_set():
                 return
-            self._tell(self._hub.end(source))
-            self._readers = {other: thread for other, thread in self._readers.items() if other is not source}
+            self._tell(self._hub.close(source))
+            self._readers = {name: thread for name, thread in self._readers.items() if name != source.name}
             if self._readers and delivered and isinstance(failure, StreamsigError):
                 log.warning("%s The other sources go on.", failure)
                 self.error = self.error or failure
@@ -240,7 +242,10 @@ class Session:
                 self._halt(failure)
 
     def _tick(self) -> None:
+        deadline = time.monotonic() + self._seconds
         while not self._stopped.wait(TICK_SECONDS):
+            if time.monotonic() > deadline:
+                self._halt()
             self._receive((), self._stop_reading)
 
     def _receive(self, batch: Iterable[Arrival | Refusal], stop: threading.Event) -> None:
@@ -264,13 +269,13 @@ class Session:
             for sink in self._sinks:
                 try:
                     sink.send(update)
-                except Exception as error:
+                except BaseException as error:  # also a sink's sys.exit(), which `stop` then raises
                     self._sinks = tuple(other for other in self._sinks if other is not sink)
                     self._resources.callback(sink.close)
                     self._halt(error)
             self._outbox.popleft()
 
-    def _halt(self, error: Exception | None = None) -> None:
+    def _halt(self, error: BaseException | None = None) -> None:
         """Stop all sources and end the open events. The first error is kept."""
         with self._lock:
             self.error = self.error or error

@@ -30,9 +30,7 @@ class Stream:
         self.people = 0
         self.steps_back = 0
         """How many frames of late had a time before that of the frame before them."""
-        self.populated: Frame | None = None
-        """The latest frame with someone in it."""
-        self._latest: Frame | None = None
+        self.latest: Frame | None = None
         self._source_time: float | None = None
         self._advanced, self._stated = math.inf, -math.inf
         self._event_seq, self._state_seq = 0, 0
@@ -42,11 +40,11 @@ class Stream:
     def update(self, arrival: Arrival, events: Sequence[Event], now: float) -> Update:
         """The update for a frame that the recognizer has just been given."""
         recognizer, frame = self.recognizer, arrival.frame
-        if self._latest is not None and frame.time < self._latest.time:
+        if self.latest is not None and frame.time < self.latest.time:
             self.steps_back += 1
         if recognizer.time != self._source_time:
             self._source_time, self._advanced = recognizer.time, now
-        self._latest, self.populated = frame, frame if len(frame.points) else self.populated
+        self.latest = frame
         if events or recognizer.stepped or now - self._stated >= HEARTBEAT_SECONDS:
             return self._with_state(now, events, frame, arrived=arrival.time)
         return Update(recognizer.stream, frame, recognizer.persons, labels=self.labels, arrived=arrival.time)
@@ -82,9 +80,9 @@ class Stream:
     def _fall_silent(self, now: float) -> Update | None:
         """Silence becomes an empty frame after a gap, so that a recording of the stream replays it too."""
         self._advanced = math.inf
-        if self._latest is None or self._source_time is None or not self.people:
+        if self.latest is None or self._source_time is None or not self.people:
             return None
-        latest, self._source_time = self._latest, self._source_time + SILENT_SECONDS
+        latest, self._source_time = self.latest, self._source_time + SILENT_SECONDS
         frame = Frame(self._source_time, latest.layout, latest.points[:0], stream=latest.stream)
         return self._with_state(now, self.recognizer.push_frame(frame), frame)
 
@@ -98,6 +96,6 @@ class Stream:
                 self._open[event.id] = event
         state = replace(self.recognizer.state(), seq=self._state_seq, time=self._source_time or 0.0)
         self._event_seq, self._state_seq = self._event_seq + len(events), self._state_seq + 1
-        self._stated, self.people = now, len(state.people)
+        self._stated, self.people = now, len({one.person for one in state.people})
         persons = self.recognizer.persons if frame else ()
         return Update(self.recognizer.stream, frame, persons, events, state, labels=self.labels, **fields)

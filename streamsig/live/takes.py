@@ -16,14 +16,14 @@ def from_time_zero(frames: Sequence[Frame]) -> list[Frame]:
     return [replace(frame, time=round(frame.time - frames[0].time, 6)) for frame in frames]
 
 
-class OpenTake:
+class Take:
     """A take that is being recorded. Its `frames` grow until it is finished or abandoned."""
 
     def __init__(self) -> None:
         self.frames: list[Frame] = []
         self.is_open = True
-        self.has_gap = False
-        """Whether the source paused or its clock jumped. `frames` then holds only what came afterwards."""
+        self.is_cut_short = False
+        """Whether the source has paused, changed or had its clock jump. `frames` end there."""
 
     def finish(self) -> list[Frame]:
         """Its poses, with times from 0."""
@@ -39,33 +39,25 @@ class History:
 
     def __init__(self) -> None:
         self.frames: deque[Frame] = deque(maxlen=MAX_RECENT_FRAMES)
-        self.takes: list[OpenTake] = []
+        self.takes: list[Take] = []
         self._stream: str | None = None
         self._clock = Clock()
 
     def add(self, update: Update) -> None:
-        if self._stream is None and update.frame:
-            self._stream, self._clock = update.stream, Clock()
-            self.frames.clear()
-            self._restart_takes()
-        if update.stream != self._stream:
+        if self._stream not in (None, update.stream):
             return
         if update.gone:
-            self._stream = None
+            self._stream, self._clock = None, Clock()
         if (frame := update.poses) is None or (tick := self._clock.tick(frame.time)) is Tick.SKIP:
             return
-        if tick is Tick.BREAK:
-            self._restart_takes()
-        while self.frames and not 0 < frame.time - self.frames[0].time <= RECENT_SECONDS:
-            self.frames.popleft()
-        while self.frames and self.frames[-1].time >= frame.time:  # the clock was set back
-            self.frames.pop()
+        is_new, self._stream = self._stream is None, update.stream
+        if is_new or frame.time < self.frames[-1].time:
+            self.frames.clear()
         self.frames.append(frame)
+        while frame.time - self.frames[0].time > RECENT_SECONDS:
+            self.frames.popleft()
         self.takes = [take for take in self.takes if take.is_open]
         for take in self.takes:
-            take.frames.append(frame)
-
-    def _restart_takes(self) -> None:
-        for take in self.takes:
-            if take.is_open and take.frames:
-                take.frames, take.has_gap = [], True
+            take.is_cut_short |= bool(take.frames) and (is_new or tick is Tick.BREAK)
+            if not take.is_cut_short:
+                take.frames.append(frame)

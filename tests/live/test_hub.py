@@ -178,7 +178,7 @@ def test_a_silent_stream_ends_its_events_keeps_stating_and_is_then_forgotten(run
 
 
 def test_a_file_that_ends_stops_its_events_at_once(run):
-    run.play("replay", file=WAVING).wait(2).news += run.hub.end("file")
+    run.play("replay", file=WAVING).wait(2).news += run.hub.close("file")
     assert [(event.reason, event.time) for event in run.updates[-1].events] == [("stopped", WAVING[-1].time)]
 
 

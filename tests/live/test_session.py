@@ -3,6 +3,7 @@ import math
 import os
 import queue
 import signal
+import sys
 import time
 from concurrent.futures import CancelledError
 from dataclasses import replace
@@ -150,6 +151,27 @@ def test_a_sink_that_fails_stops_the_sources_and_the_others_hear_every_end(sink,
     assert (sink.ends, broken.closed, sink.closed) == ([("wave", "stopped")], True, True)
 
 
+def test_a_sink_that_exits_does_so_in_the_thread_that_stops_the_session(sink, performer_model):
+    quitter = Collector(lambda update: update.events and sys.exit(3))
+    with (
+        pytest.raises(SystemExit),
+        Session("demo", performer_model, [quitter, sink], speed=math.inf) as session,
+    ):
+        assert session.wait(60)
+    assert sink.ends == [("wave", "stopped")]
+
+
+def test_the_model_decides_what_to_track_unless_that_is_given(performer_model):
+    def tracked(*arguments, **settings):
+        return Session("webcam", *arguments, **settings).sources[0].options.track
+
+    assert [tracked(), tracked(performer_model), tracked(performer_model, track="body+hands")] == [
+        None,
+        "body",
+        "body+hands",
+    ]
+
+
 def test_it_keeps_the_last_minute_without_pictures(source):
     picture = np.zeros((2, 2, 3), np.uint8)
     with Session(source) as session:
@@ -169,17 +191,17 @@ def test_a_take_holds_the_frames_between_its_beginning_and_its_finish(source, si
         assert session.is_recording
         frames = kept.finish()
         source.play(ROUTINE[20:30])
-        assert not (session.is_recording or kept.has_gap)
+        assert not (session.is_recording or kept.is_cut_short)
     np.testing.assert_array_equal([f.points for f in frames], [f.points for f in ROUTINE[10:20]])
     assert (frames[0].time, frames[-1].time, len(kept.frames)) == (0, 0.3, 10)
     assert [u.recording for u in sink.updates if u.frame] == [False] * 10 + [True] * 10 + [False] * 10
 
 
-def test_a_take_does_not_span_a_pause_of_the_source(source):
+def test_a_take_ends_at_a_pause_of_the_source(source):
     with Session(source) as session:
         open_take = session.begin_take()
         source.play(ROUTINE[:10] + ROUTINE[60:65])
-        assert (open_take.has_gap, len(open_take.finish())) == (True, 5)
+        assert (open_take.is_cut_short, len(open_take.finish())) == (True, 10)
 
 
 def unplugged():

@@ -13,3 +13,4 @@ class Sink(Protocol):
 
     def close(self) -> None:
         """Finish what is pending and release everything. A second call does nothing."""
+        return

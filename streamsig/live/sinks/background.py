@@ -15,10 +15,6 @@ log = logging.getLogger("streamsig")
 Item = TypeVar("Item")
 
 
-class StuckError(Exception):
-    """An output takes nothing any more, and its thread cannot be stopped."""
-
-
 class BackgroundSink(Generic[Item]):
     """A subclass's `select` calls `put`, and its `write` gets those items in a thread of their own.
 
@@ -28,10 +24,10 @@ class BackgroundSink(Generic[Item]):
 
     limit = 50_000
     stuck_seconds = 0.3
-    """In a `hurry`, `close` raises `StuckError` once nothing has been written for this long."""
+    """In a `hurry`, `close` leaves the thread `stuck` once nothing has been written for this long."""
 
     def __init__(self, name: str) -> None:
-        self.name, self.hurry = name, False
+        self.name, self.hurry, self.stuck = name, False, False
         self._error: Exception | None = None
         self._closed, self._progressed = False, 0.0
         self._waiting: queue.SimpleQueue[Item | None] = queue.SimpleQueue()
@@ -67,9 +63,8 @@ class BackgroundSink(Generic[Item]):
             return
         self._closed, self._progressed = True, time.monotonic()
         self._waiting.put(None)
-        while self._thread.is_alive():
-            if self.hurry and time.monotonic() - self._progressed > self.stuck_seconds:
-                raise StuckError(self.name)
+        while self._thread.is_alive() and not self.stuck:
+            self.stuck = self.hurry and time.monotonic() - self._progressed > self.stuck_seconds
             self._thread.join(0.02)
         if self._error:
             raise self._error

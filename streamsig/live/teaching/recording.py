@@ -4,13 +4,14 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from copy import copy
 
 from streamsig.capture.sources import Source
 from streamsig.capture.sources.performer import PerformerSource
 from streamsig.live.session import Session
+from streamsig.live.sinks import Sink
 from streamsig.live.teaching.keyboard import typed_keys
 from streamsig.live.teaching.sequence import TakeSequence
 from streamsig.live.updates import Update
@@ -23,9 +24,9 @@ SILENCE_SECONDS = 4.0
 
 
 def record_takes(
-    sequence: TakeSequence, source: Source, screen: Screen | None, interrupted: Callable[[], bool] = bool
+    sequence: TakeSequence, source: Source, screen: Screen | None, signals: Sequence[int] = ()
 ) -> bool:
-    """Until the last take, the end of the source, `q` or `interrupted()`. Returns whether it was stopped."""
+    """Returns False after the last take or the end of the source; True on `q`, or once `signals` has any."""
     sink = _SequenceSink(sequence, source)
     with ExitStack() as stack:
         typed = stack.enter_context(typed_keys())
@@ -35,16 +36,16 @@ def record_takes(
             prompter = Prompter()
             stack.enter_context(closing(screen))
         session = stack.enter_context(Session(source, sinks=[sink]))
-        while not (session.wait(REFRESH_SECONDS) or sequence.finished):
-            if time.monotonic() - sink.heard > SILENCE_SECONDS:
-                if sequence.take is None:
-                    break
+        while not session.wait(REFRESH_SECONDS):
+            with sink.lock:
+                moment, is_silent = copy(sequence), time.monotonic() - sink.heard > SILENCE_SECONDS
+            if moment.finished or (is_silent and moment.take is None):
+                break
+            if is_silent:
                 sink.frame, sink.heard = None, math.inf
                 log.warning("The source has gone silent. Waiting for it; Ctrl-C stops.")
-            with sink.lock:
-                moment = copy(sequence)
             key = (screen and screen.show(prompter.draw(moment, sink.frame))) or typed()
-            if key == "q" or interrupted():
+            if key == "q" or signals:
                 return True
             if key == "r":
                 with sink.lock:
@@ -52,13 +53,13 @@ def record_takes(
     return False
 
 
-class _SequenceSink:
+class _SequenceSink(Sink):
     """Gives the first stream's frames to the sequence, and cues the synthetic performer."""
 
     def __init__(self, sequence: TakeSequence, source: Source) -> None:
         self.frame: Frame | None = None
         self.heard, self.lock = math.inf, threading.Lock()
-        self._sequence, self._streams = sequence, list[str]()
+        self._sequence, self._stream, self._warned = sequence, "", False
         self._performer = source if isinstance(source, PerformerSource) else None
         if self._performer:
             self._performer.improvising = False
@@ -66,23 +67,14 @@ class _SequenceSink:
     def send(self, update: Update) -> None:
         if update.frame is None:
             return
-        if update.stream not in self._streams and len(self._streams) < 2:
-            self._streams.append(update.stream)
-            if len(self._streams) > 1:
-                log.warning(
-                    "The feed has several streams. Recording %r; choose with --stream.", self._streams[0]
-                )
-        if update.stream == self._streams[0]:
-            self.frame, self.heard = update.frame, time.monotonic()
-            with self.lock:
-                self._push(update.frame)
-
-    def close(self) -> None:
-        pass
-
-    def _push(self, frame: Frame) -> None:
-        sequence, was_recording = self._sequence, self._sequence.recording
-        sequence.push(frame)
-        performer, label = self._performer, sequence.take.label if sequence.take else ""
-        if performer and label in performer.names and not was_recording:
-            (performer.act if sequence.recording else performer.get_ready)(label)
+        self._stream, sequence, performer = self._stream or update.stream, self._sequence, self._performer
+        if update.stream != self._stream:
+            if not self._warned:
+                log.warning("The feed has several streams. Recording %r; choose with --stream.", self._stream)
+            self._warned = True
+            return
+        with self.lock:
+            self.frame, self.heard, was_recording = update.frame, time.monotonic(), sequence.recording
+            sequence.push(update.frame)
+            if performer and sequence.take and sequence.take.label in performer.names and not was_recording:
+                (performer.act if sequence.recording else performer.get_ready)(sequence.take.label)

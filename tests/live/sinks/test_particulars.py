@@ -18,7 +18,7 @@ from rich.console import Console
 from streamsig.capture.files import read_frames
 from streamsig.errors import StreamsigError
 from streamsig.live.scene import Scene
-from streamsig.live.sinks.background import BackgroundSink, StuckError
+from streamsig.live.sinks.background import BackgroundSink
 from streamsig.live.sinks.event_log import EventLogSink
 from streamsig.live.sinks.osc import OscSink
 from streamsig.live.sinks.recorder import RecorderSink
@@ -199,8 +199,8 @@ def test_a_slow_output_loses_the_least_important_and_says_so(caplog):
     for number in range(1000):
         thread.put(number)
     thread.put("event", vital=True)
-    with pytest.raises(StuckError):
-        thread.close()
+    thread.close()
+    assert thread.stuck
     go.set()
     until(lambda: written[-1:] == ["event"])
     assert len(written) <= 12

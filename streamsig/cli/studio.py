@@ -6,8 +6,9 @@ from pathlib import Path
 
 import click
 
+from streamsig.capture.files import read_frames
 from streamsig.capture.options import ReadOptions
-from streamsig.capture.source_kinds import source_kind
+from streamsig.capture.source_kinds import refuse_unused, source_kind
 from streamsig.capture.sources.lookup import find_source
 from streamsig.cli.interruption import on_interruption
 from streamsig.cli.options import read_options
@@ -37,8 +38,12 @@ def command(
 ) -> None:
     """Record, review, train and try in a browser. DIR is the data set, `gestures` by default."""
     recipe = load_config(config)
-    if source_kind(source) in ("video", "recording", "model"):
-        find_source(source, **vars(options))  # a mistyped name is better told here than on the page
+    kind = source_kind(source, options.format)
+    refuse_unused(vars(options), [kind], people=2)
+    if kind != "camera":  # a mistake in the command is told here; a camera's trouble, on the page
+        find_source(source, **vars(options))
+    if kind == "recording":
+        next(read_frames(source, options), None)
     studio = Studio(Library(folder), source, options, recipe)
     with on_interruption(studio.stop, GRACE_SECONDS), Server(studio, port) as server:
         click.echo(server.guard.address)

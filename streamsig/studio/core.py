@@ -75,7 +75,9 @@ class Studio:
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._stopping = False
         self.session = Session([])
+        config = config.for_people(None, 2 if options.people == 2 else 1)  # as `record` does
         self.models = Models(self.session, library.root, config, lambda: self._jobs.put(lambda: None))
+        options = options.looking_for(self.models.config.body.people)
         self.sources = Sources(self.session, source, options, options.track or self._taught_track())
         self._history, self._outputs = EventHistory(self.session.recent), Outputs(self.session)
         self._prompter: Prompter | None = None

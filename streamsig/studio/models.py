@@ -47,7 +47,7 @@ class Models:
         self.path, self.version = root / MODEL_FILE, 0
         self.own: Model | None = None
         self.error: str | None = None
-        self._session, self._config, self._wake = session, config, wake
+        self._session, self.config, self._wake = session, config, wake
         self._trainer, self._starter = Trainer(lambda model: None), load()
         self._training: tuple[Training, float] | None = None
         self._taught: object = None
@@ -55,6 +55,7 @@ class Models:
         self._skeleton: tuple[Layout, int] | None = None
         with suppress(StreamsigError):
             self.own = load(self.path)
+            self.config = config.for_people(None, self.own.people)
 
     @property
     def chosen(self) -> Model:
@@ -80,7 +81,7 @@ class Models:
             return
         self._taught, self.error = taught, None
         if inventory.examples:
-            training = self._trainer.train(_Folder(self.path.parent, options), self._config)
+            training = self._trainer.train(_Folder(self.path.parent, options), self.config)
             training.add_done_callback(lambda _: self._wake())
             self._training = training, time.time()
         elif had_examples:
@@ -137,7 +138,7 @@ class Models:
     def _tune(self) -> None:
         if model := self._session.model:
             for label in model.labels:
-                settings = self._config.labels.get(label) or self._inventory.settings.get(label)
+                settings = self.config.labels.get(label) or self._inventory.settings.get(label)
                 usual = 0.5 if label in self._inventory.examples else model.sensitivity_of(label)
                 self._session.set_sensitivity(settings.sensitivity if settings else usual, label)
 

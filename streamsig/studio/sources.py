@@ -46,8 +46,10 @@ class Sources:
     @property
     def file_options(self) -> ReadOptions:
         """For the data set's files. What the command line says about its source does not hold for them."""
-        models = {"pose_model": self._options.pose_model, "hand_model": self._options.hand_model}
-        return ReadOptions(track=self.track, **models)  # type: ignore[arg-type]
+        given, people = self._options, 1 if self.track == "hands" else self._options.people
+        return ReadOptions(
+            people=people, track=self.track, pose_model=given.pose_model, hand_model=given.hand_model
+        )
 
     @property
     def status(self) -> str:
@@ -103,14 +105,9 @@ class Sources:
 
     @property
     def _has_tracks(self) -> bool:
-        return source_kind(self.id, self._options.format if self.id == self._given else None) in (
-            "camera",
-            "video",
-            "performer",
-        )
+        return source_kind(self.id) in ("camera", "video", "performer")
 
     def _source_options(self) -> ReadOptions:
-        is_like_given = source_kind(self.id) == source_kind(self._given)
-        options = self._options if is_like_given else self.file_options
-        people = 1 if self.track == "hands" else options.people
+        options = self._options if source_kind(self.id) == source_kind(self._given) else self.file_options
+        people = self.file_options.people
         return replace(options, people=people, track=self.track if self._has_tracks else None)

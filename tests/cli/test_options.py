@@ -27,6 +27,7 @@ def reading(command, source):
     return {
         "live": ["live", source, *QUIET],
         "record": ["record", "takes", "--labels", "a", "--no-window", "--source", source],
+        "studio": ["studio", "takes", "--no-browser", "--source", source],
         "train": ["train", source, "-o", "model.ssm"],
         "convert": ["convert", source, "-o", "out.csv"],
     }.get(command, [command, source])

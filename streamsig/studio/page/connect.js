@@ -8,7 +8,7 @@ import { toast } from "./toasts.js";
 import { icon, name, segments, tint, toggle } from "./widgets.js";
 
 const OUTPUTS = {
-  keys: { title: "Key presses", purpose: "Turn slides or play games. The key goes to the window in front." },
+  keys: { title: "Key presses", purpose: "For slides and games, in the window that is in front." },
   websocket: { title: "WebSocket", purpose: "For web pages on this computer.", field: "Port" },
   osc: { title: "OSC", purpose: "For TouchDesigner, Max and Unity.", field: "Send to" },
   zeromq: { title: "ZeroMQ", purpose: "For Python and other programs.", field: "Port" },
@@ -116,7 +116,9 @@ function modelCard() {
         h(
           "p.dim.small",
           {},
-          own ? `Always saved in ${view.folder.name}.` : "There is none yet. Teach a gesture first.",
+          own
+            ? `Kept up to date as ${view.folder.name}/model.ssm.`
+            : "There is none yet. Teach a gesture first.",
         ),
       ),
       own &&

@@ -9,7 +9,7 @@ import { TABS } from "./tabs.js";
 
 const SHORTCUTS = {
   Anywhere: [
-    ["T Y V C", "Teach, Try, Review, Connect"],
+    ["T Y V C", "The four screens"],
     ["Ctrl+Z", "Undo"],
     ["?", "This list"],
   ],
@@ -24,7 +24,7 @@ const SHORTCUTS = {
     ["← →", "Choose an event"],
     ["N", "That was nothing"],
     ["1…9", "That was this gesture"],
-    ["⇧1…9", "This gesture was just missed"],
+    ["⇧1…9", "This one was missed"],
   ],
   "Review and takes": [
     ["Space", "Play or pause"],

@@ -12,7 +12,7 @@ import { soundPrompt } from "./sound.js";
 import { drawWith, page, render, view } from "./state.js";
 import { TABS } from "./tabs.js";
 import { recording } from "./teach.js";
-import { toast } from "./toasts.js";
+import { hideToast, toast } from "./toasts.js";
 import { icon, note } from "./widgets.js";
 
 const offline = document.body.appendChild(
@@ -58,6 +58,7 @@ function followAddress() {
   const name = location.hash.slice(1);
   page.tab = Object.hasOwn(TABS, name) ? /** @type {TabName} */ (name) : "teach";
   pauseReview();
+  hideToast();
   render();
 }
 

@@ -16,7 +16,9 @@ export const SNIPPETS = {
 const socket = new WebSocket("ws://127.0.0.1:${port("websocket")}/");
 socket.onmessage = ({ data }) => {
   const event = JSON.parse(data);
-  if (event.type === "start" && event.label === ${label()}) console.log("Seen:", event.label);
+  if (event.type === "start" && event.label === ${label()}) {
+    console.log("Seen:", event.label);
+  }
 };`,
   },
   python: {
@@ -34,8 +36,8 @@ for event in streamsig.subscribe("tcp://127.0.0.1:${port("zeromq")}"):
     code: () => `# In TouchDesigner, Max or Unity, listen on UDP port ${port("osc")}. In Python:
 from pythonosc import dispatcher, osc_server
 
-routes = dispatcher.Dispatcher()
-routes.map("/streamsig/start", lambda _, stream, person, label, confidence: print("Seen:", label))
+routes = dispatcher.Dispatcher()  # the arguments are stream, person, label and confidence
+routes.map("/streamsig/start", lambda address, *arguments: print("Seen:", arguments[2]))
 osc_server.BlockingOSCUDPServer(("127.0.0.1", ${port("osc")}), routes).serve_forever()`,
   },
   command: {

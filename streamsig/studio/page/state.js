@@ -43,8 +43,18 @@ export function rendering(change) {
   };
 }
 
-/** @param {string} label */
+/** @type {Map<string, string>} */
+const colours = new Map();
+
+/** A label keeps its colour while others come and go. @param {string} label */
 export function colourOf(label) {
   const labels = new Set([...view.gestures.map((gesture) => gesture.label), ...view.model.labels]);
-  return COLOURS[[...labels].indexOf(label) % COLOURS.length] ?? IDLE;
+  if (labels.has(label) && !colours.has(label)) {
+    for (const known of colours.keys()) if (!labels.has(known)) colours.delete(known);
+    const uses = (/** @type {string} */ colour) => [...colours.values()].filter((it) => it === colour).length;
+    for (const fresh of labels) {
+      if (!colours.has(fresh)) colours.set(fresh, COLOURS.toSorted((a, b) => uses(a) - uses(b))[0]);
+    }
+  }
+  return colours.get(label) ?? IDLE;
 }

@@ -1,6 +1,7 @@
 // One short message at a time, at the foot of the page.
 
 import { byId, h } from "./dom.js";
+import { iconButton } from "./widgets.js";
 
 const SHOWN_MS = 7000;
 let timer = 0;
@@ -14,7 +15,14 @@ export function toast(text, { failed = false, actions = {}, picture } = {}) {
   // An open dialog makes the rest of the page inert.
   (document.querySelector("dialog[open]") ?? document.body).append(holder);
   holder.replaceChildren(
-    h("div.toast", { class: failed && "failed" }, picture, h("span", {}, text), buttons),
+    h(
+      "div.toast",
+      { class: failed && "failed" },
+      picture,
+      h("span", {}, text),
+      buttons,
+      iconButton("close", "Dismiss", hideToast),
+    ),
   );
   clearTimeout(timer);
   timer = setTimeout(hideToast, failed ? 2 * SHOWN_MS : SHOWN_MS);

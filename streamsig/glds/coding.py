@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from streamsig.glds.eigen import kernel
+from streamsig.glds.eigen import REORDER
+from streamsig.kernels import kernel
 
 _TOLERANCE = 1e-5
 _MAX_SWEEPS = 2000
 
 
-@kernel
+@kernel(REORDER, allocates=True)
 def sparse_codes(gram: np.ndarray, similarities: np.ndarray, penalty: float) -> np.ndarray:
     """(n, atoms): for each query X, the y that minimises |X - sum y[j] D[j]|^2 + penalty |y|_1.
 

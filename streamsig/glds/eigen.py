@@ -1,155 +1,150 @@
-"""The few leading eigenvectors of a small Gram matrix. LAPACK spends most of its time on the others."""
+"""The few leading eigenvectors of small Gram matrices. LAPACK spends most of its time on the others."""
 
 import numpy as np
-from numba import njit
 
-kernel = njit(
-    cache=True,
-    nogil=True,
-    error_model="numpy",
-    fastmath={"reassoc", "contract", "nsz"},
-)
+from streamsig.kernels import compact, kernel, subroutine
 
+REORDER = {"reassoc", "contract", "nsz"}
+"""The fast-math flags that let sums be vectorised and leave NaN and infinity their meaning."""
 NEGLIGIBLE = 1e-11
 """An eigenvalue below this share of the trace is rounding error."""
 _BISECTIONS = 22
 _INVERSE_ITERATIONS = 3
-_LANES = 8
+_TINY = 1e-60
+"""A shorter row needs no reflection."""
+_DIAGONAL, _BESIDE, _FIRST, _SECOND = range(4)
+"""The rows of a `band`: a tridiagonal matrix, whose `_BESIDE[i]` couples i - 1 and i, and room for work."""
 
 
-@kernel
-def leading_eigenvectors(gram: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues, (rank,), and their vectors, (rank, n), with rank at most `count`.
+@subroutine(allocates=True)
+def leading_eigenvectors(grams: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues, (n, count), and their vectors, (n, count, size), of (n, size, size) matrices.
 
-    Negligible ones are left out. `gram` is positive semi-definite, and is overwritten.
+    Negligible ones are zeros. The matrices are positive semi-definite, and are overwritten.
     """
-    size, trace = len(gram), 0.0
-    for row in range(size):
-        trace += gram[row, row]
-    if not 1e-200 < trace < np.inf:
-        return np.empty(0), np.empty((0, size))
-    diagonal, beside = _tridiagonalise(gram, 1 / trace)
-    shifts = _bisect(diagonal, beside, min(count, size))
-    values, vectors = np.empty(len(shifts)), _inverse_iteration(diagonal, beside, shifts)
-    for index in range(len(shifts)):
-        rayleigh = diagonal[0] * vectors[index, 0] ** 2
-        for i in range(1, size):
-            entry = vectors[index, i]
-            rayleigh += entry * (diagonal[i] * entry + 2 * beside[i] * vectors[index, i - 1])
-        values[index] = rayleigh * trace
-    for row in range(2, size):
-        for index in range(len(shifts)):
-            _reflect(vectors, index, gram, row)
+    matrices, size, _ = grams.shape
+    bands = np.zeros((matrices, 4, size))
+    values, vectors = np.zeros((matrices, count)), np.zeros((matrices, count, size))
+    _tridiagonalise(grams, bands)
+    _inverse_iteration(grams, bands, values, vectors)
     return values, vectors
 
 
-@kernel
-def _reflect(vectors: np.ndarray, index: int, mirrors: np.ndarray, row: int) -> None:
-    """Take from a vector its part along the first `row` entries of that row of `mirrors`."""
-    along = 0.0
-    for i in range(row):
-        along += vectors[index, i] * mirrors[row, i]
-    for i in range(row):
-        vectors[index, i] -= along * mirrors[row, i]
+@kernel(REORDER)
+def _tridiagonalise(grams: np.ndarray, bands: np.ndarray) -> None:
+    """Householder's reduction. Each row is left holding the normal of its reflection."""
+    for index in range(len(grams)):
+        matrix, band = grams[index], bands[index]
+        for row in range(len(matrix) - 1, -1, -1):
+            band[_DIAGONAL, row], squares = matrix[row, row], 0.0
+            for i in range(row):
+                squares += matrix[row, i] * matrix[row, i]
+            last = matrix[row, row - 1]
+            band[_BESIDE, row] = length = -np.copysign(np.sqrt(squares), last)
+            if not abs(length) > _TINY:
+                continue
+            matrix[row, row - 1] -= length
+            gain, half = 1 / (squares - last * length), 0.0
+            for i in range(row):
+                total = 0.0
+                for j in range(row):
+                    total += matrix[i, j] * matrix[row, j]
+                band[_FIRST, i] = total * gain
+                half += total * gain * matrix[row, i] * gain / 2
+            for i in range(row):
+                a = matrix[row, i]
+                b = band[_FIRST, i] - 2 * half * a
+                for j in range(row):
+                    matrix[i, j] -= a * band[_FIRST, j] + b * matrix[row, j]
 
 
-@kernel
-def _tridiagonalise(matrix: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
-    """Householder's reduction, times `scale`. Each row is left holding its mirror, of length sqrt(2).
+@kernel(REORDER)
+def _inverse_iteration(
+    normals: np.ndarray, bands: np.ndarray, values: np.ndarray, vectors: np.ndarray
+) -> None:
+    """Orthonormal eigenvectors of the tridiagonal matrices, also where eigenvalues repeat, reflected back."""
+    compact()
+    size = bands.shape[2]
+    for index in range(len(bands)):
+        band, found, rank = bands[index], vectors[index], _bisect(bands[index], values[index])
+        for state in range(rank):
+            shift, inverse = values[index, state], 0.0
+            for i in range(size):  # LDL' of the shifted matrix
+                band[_SECOND, i] = ratio = band[_BESIDE, i] * inverse
+                pivot = band[_DIAGONAL, i] - shift - ratio * band[_BESIDE, i]
+                band[_FIRST, i] = inverse = 1 / (pivot if abs(pivot) > 1e-10 * shift else 1e-10 * shift)
+                # Any start will do that has no pattern in common with the matrix or with the other starts.
+                place = i + 1 + state * size
+                found[state, i] = (place * place * 2654435761 & 0xFFFF) - 32767.5
+            for _ in range(_INVERSE_ITERATIONS):
+                carry = 0.0
+                for i in range(size):
+                    found[state, i] = carry = found[state, i] - band[_SECOND, i] * carry
+                carry = 0.0
+                for i in range(size - 1, -1, -1):
+                    found[state, i] = entry = found[state, i] * band[_FIRST, i] - carry
+                    carry = band[_SECOND, i] * entry
+                orthonormalise(found, state)
+            rayleigh = before = 0.0
+            for i in range(size):
+                entry = found[state, i]
+                rayleigh += entry * (band[_DIAGONAL, i] * entry + 2 * band[_BESIDE, i] * before)
+                before = entry
+            values[index, state] = rayleigh
+        for row in range(1, size):
+            for state in range(rank if abs(band[_BESIDE, row]) > _TINY else 0):
+                _subtract_part(found, state, normals[index], row, row, 2.0)
 
-    `beside[i]` couples entries i - 1 and i.
-    """
-    size = len(matrix)
-    diagonal, beside, mirror, image = np.empty(size), np.zeros(size), np.empty(size), np.empty(size)
-    for row in range(size - 1, 1, -1):
-        squares = 0.0
-        for i in range(row):
-            squares += matrix[row, i] ** 2
-        last = matrix[row, row - 1]
-        length = np.sqrt(squares) if last < 0 else -np.sqrt(squares)
-        beside[row] = length * scale
-        matrix[row, row - 1] -= length
-        unit = 1 / np.sqrt(squares - last * length) if squares * scale**2 > 1e-60 else 0.0
-        for i in range(row):
-            matrix[row, i] = mirror[i] = matrix[row, i] * unit
-        half = 0.0
-        for i in range(row):
-            total = 0.0
-            for j in range(row):
-                total += matrix[i, j] * mirror[j]
-            image[i] = total
-            half += total * mirror[i] / 2
-        for i in range(row):
-            image[i] -= half * mirror[i]
-        for i in range(row):
-            a, b = mirror[i], image[i]
-            for j in range(row):
-                matrix[i, j] -= a * image[j] + b * mirror[j]
-    for row in range(size):
-        diagonal[row] = matrix[row, row] * scale
-    if size > 1:
-        beside[1] = matrix[1, 0] * scale
-    return diagonal, beside
 
-
-@kernel
-def _bisect(diagonal: np.ndarray, beside: np.ndarray, count: int) -> np.ndarray:
-    """The largest eigenvalues to six digits, by Sturm counts on a log scale, several at a time."""
-    lanes = -(-count // _LANES) * _LANES
-    guess, pivot, above = np.empty(lanes), np.empty(lanes), np.empty(lanes)
-    stride = np.sqrt(NEGLIGIBLE / 4)
-    guess[:] = 2 * stride
+@subroutine(REORDER)
+def _bisect(band: np.ndarray, values: np.ndarray) -> int:
+    """Find the largest eigenvalues to six digits, by Sturm counts on a log scale. Returns how many there are."""
+    compact()
+    size, trace, stride = band.shape[1], 0.0, np.sqrt(NEGLIGIBLE / 4)
+    for i in range(size):
+        trace += band[_DIAGONAL, i]
+    count = (len(values) if len(values) < size else size) if 1e-40 < trace < 1e100 else 0
+    for state in range(count):
+        values[state] = 2 * stride * trace
     for _ in range(_BISECTIONS):
         stride = np.sqrt(stride)
-        for lane in range(lanes):
-            pivot[lane], above[lane] = 1.0, 0.0
-        for i in range(len(diagonal)):
-            entry, coupling = diagonal[i], beside[i] ** 2 + 1e-200
-            for lane in range(lanes):
-                pivot[lane] = entry - guess[lane] - coupling / pivot[lane]
-                above[lane] += 1.0 if pivot[lane] >= 0 else 0.0
-        for lane in range(lanes):
-            guess[lane] *= 1 / stride if above[lane] > lane else stride
-    rank = 0
-    while rank < count and guess[rank] > NEGLIGIBLE:
-        rank += 1
-    return guess[:rank]
-
-
-@kernel
-def _inverse_iteration(diagonal: np.ndarray, beside: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """Orthonormal eigenvectors of the tridiagonal matrix, also where eigenvalues repeat."""
-    size = len(diagonal)
-    vectors, inverse, ratio = np.empty((len(shifts), size)), np.empty(size), np.zeros(size)
-    for index in range(len(shifts)):
-        shift = shifts[index]
         for i in range(size):
-            if i:
-                ratio[i] = beside[i] * inverse[i - 1]
-            pivot = diagonal[i] - shift - ratio[i] * beside[i]
-            inverse[i] = 1 / (pivot if abs(pivot) > 1e-10 * shift else 1e-10 * shift)
-            # Any start will do that has no pattern in common with the matrix or with the other starts.
-            vectors[index, i] = ((i + 1 + index * size) ** 2 * 2654435761 & 0xFFFF) - 32767.5
-        for _ in range(_INVERSE_ITERATIONS):
-            carry = 0.0
-            for i in range(size):
-                vectors[index, i] = carry = vectors[index, i] - ratio[i] * carry
-            carry = 0.0
-            for i in range(size - 1, -1, -1):
-                vectors[index, i] = entry = vectors[index, i] * inverse[i] - carry
-                carry = ratio[i] * entry
-            orthonormalise(vectors, index)
-    return vectors
+            entry, coupling = band[_DIAGONAL, i], band[_BESIDE, i] * band[_BESIDE, i] + 1e-290
+            for state in range(count):  # innermost, so that their divisions overlap
+                pivot = entry - values[state] - (coupling / band[_FIRST, state] if i else 0.0)
+                band[_FIRST, state] = pivot
+                band[_SECOND, state] = (band[_SECOND, state] if i else 0.0) + (pivot >= 0)
+        for state in range(count):
+            values[state] *= 1 / stride if band[_SECOND, state] > state else stride
+    while count and values[count - 1] <= NEGLIGIBLE * trace:
+        count -= 1
+        values[count] = 0
+    return count
 
 
-@kernel
-def orthonormalise(rows: np.ndarray, index: int) -> None:
+@subroutine(REORDER)
+def _subtract_part(
+    rows: np.ndarray, row: int, others: np.ndarray, other: int, size: int, times: float
+) -> None:
+    """Take from a row so many `times` its projection on another, within the first `size` entries."""
+    along, squares = 0.0, 0.0
+    for i in range(size):
+        along += rows[row, i] * others[other, i]
+        squares += others[other, i] * others[other, i]
+    share = times * along / squares
+    for i in range(size):
+        rows[row, i] -= share * others[other, i]
+
+
+@subroutine(REORDER)
+def orthonormalise(rows: np.ndarray, row: int) -> None:
     """One step of Gram-Schmidt: make a row a unit vector at right angles to those before it."""
-    for earlier in range(index + 1):
-        along = 0.0
-        for i in range(rows.shape[1]):
-            along += rows[index, i] * rows[earlier, i]
-        share = along if earlier < index else 0.0
-        scale = 1.0 if earlier < index else 1 / np.sqrt(along)
-        for i in range(rows.shape[1]):
-            rows[index, i] = scale * rows[index, i] - share * rows[earlier, i]
+    compact()
+    size, squares = rows.shape[1], 0.0
+    for earlier in range(row):
+        _subtract_part(rows, row, rows, earlier, size, 1.0)
+    for i in range(size):
+        squares += rows[row, i] * rows[row, i]
+    scale = 1 / np.sqrt(squares)
+    for i in range(size):
+        rows[row, i] *= scale

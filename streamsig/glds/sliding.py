@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from streamsig.glds.eigen import kernel
 from streamsig.glds.subspace import Dynamics, subspaces
+from streamsig.kernels import compact, copy, kernel
 
 
 class SubspaceBank:
@@ -26,6 +26,7 @@ class SubspaceBank:
         self._frame, self._dynamics, self._refit_every = frame, dynamics, refit_every
         self._rings = np.zeros((0, window, math.prod(frame)), np.float32)
         self._counts = np.zeros(0, np.int64)
+        self._no_refit = np.zeros((0, dynamics.order, dynamics.blocks * math.prod(frame)), np.float32)
 
     def reset(self, slot: int) -> None:
         """Start a slot afresh, making room for it if need be."""
@@ -46,52 +47,57 @@ class SubspaceBank:
         """
         _, steps, size = self._rings.shape
         frames = np.ascontiguousarray(frames, np.float32).reshape(len(slots), size)
-        rows, windows = _advance(self._rings, self._counts, slots, frames, self._refit_every, wanted)
-        return rows, *subspaces(windows.reshape(len(rows), steps, *self._frame), self._dynamics)
+        wanted = np.arange(len(slots)) if wanted is None else wanted
+        rows, windows = (
+            np.empty(len(slots), np.int64),
+            np.empty((len(slots), steps, *self._frame), np.float32),
+        )
+        work = np.zeros(len(self._counts), np.int64)
+        due = _advance(
+            self._rings, self._counts, slots, frames, self._refit_every, wanted, work, rows, windows
+        )
+        if not due:
+            return rows[:0], self._no_refit, np.empty(0, np.float32)
+        return rows[:due], *subspaces(windows[:due], self._dynamics)
 
 
-@kernel
+@kernel()
 def _advance(
     rings: np.ndarray,
     counts: np.ndarray,
     slots: np.ndarray,
     frames: np.ndarray,
     refit_every: int,
-    wanted: np.ndarray | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that are due, and their windows, oldest frame first."""
+    wanted: np.ndarray,
+    next_wanted: np.ndarray,
+    rows: np.ndarray,
+    windows: np.ndarray,
+) -> int:
+    """Write the rows that are due and their windows, oldest frame first. Returns how many there are."""
+    compact()
     _, steps, size = rings.shape
-    rows = _due(counts, slots, refit_every, wanted)
-    windows, due = np.empty((len(rows), steps, size), np.float32), 0
-    for row, slot in enumerate(slots):
-        count = counts[slot]
-        counts[slot] += 1
-        for step in range(count % steps, count % steps + 1 if count else steps):
-            place = rings[slot, step]
-            for i in range(size):
-                place[i] = frames[row, i]
-        if due < len(rows) and rows[due] == row:
-            for step in range(steps):
-                frame, place = rings[slot, (count + 1 + step) % steps], windows[due, step]
-                for i in range(size):
-                    place[i] = frame[i]
-            due += 1
-    return rows, windows
-
-
-@kernel
-def _due(counts: np.ndarray, slots: np.ndarray, refit_every: int, wanted: np.ndarray | None) -> np.ndarray:
-    counts, due = counts.copy(), np.zeros(len(slots), np.bool_)
-    for row, slot in enumerate(slots):
+    place, due = len(wanted) - 1, 0
+    for row in range(len(slots) - 1, -1, -1):  # until its turn, `rows` has the slot's steps to a wanted row
+        slot = slots[row]
         if not 0 <= slot < len(counts):
             raise IndexError("A slot must be reset before it is used.")
-        due[row] = counts[slot] % refit_every == 0
-        counts[slot] += 1
-    if wanted is not None:
-        needed, place = np.ones(len(counts), np.bool_), len(wanted) - 1  # a later call may need the last
-        for row in range(len(slots) - 1, -1, -1):
-            if place >= 0 and wanted[place] == row:
-                needed[slots[row]], place = True, place - 1
-            if due[row]:
-                due[row], needed[slots[row]] = needed[slots[row]], False
-    return np.flatnonzero(due)
+        if place >= 0 and wanted[place] == row:
+            next_wanted[slot], place = 0, place - 1
+        rows[row] = next_wanted[slot]
+        next_wanted[slot] += 1
+    for row in range(len(slots)):
+        count, ring = counts[slots[row]], slots[row] * steps
+        counts[slots[row]] += 1
+        for step in range(count % steps, count % steps + 1 if count else steps):
+            copy(frames, row * size, rings, (ring + step) * size, size)
+        if count % refit_every == 0 and rows[row] < refit_every:
+            for step in range(steps):
+                copy(
+                    rings,
+                    (ring + (count + 1 + step) % steps) * size,
+                    windows,
+                    (due * steps + step) * size,
+                    size,
+                )
+            rows[due], due = row, due + 1
+    return due

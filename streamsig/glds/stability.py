@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from streamsig.glds.eigen import kernel
+from streamsig.glds.eigen import REORDER
+from streamsig.kernels import compact, kernel
 
 _SQUARINGS = 24
 _MAX_CONSTRAINTS = 100
@@ -11,25 +12,31 @@ _BOUND = 0.999
 """Of a constraint. With 1 itself, solutions would near the stable ones without ever reaching them."""
 
 
-@kernel
 def excess_radius(matrix: np.ndarray) -> float:
-    """The spectral radius if it is above 1, and else 1, from the growth of the powers (Gelfand's formula)."""
-    power, spare = matrix.copy(), matrix.copy()
-    log_radius, weight = 0.0, 0.5
-    for _ in range(_SQUARINGS):
-        squares = 1e-300
-        for entry in power.flat:
-            squares += entry**2
+    """The spectral radius if it is above 1, and else 1."""
+    return gelfand_radius(np.array([matrix, matrix], float))
+
+
+@kernel(REORDER)
+def gelfand_radius(powers: np.ndarray) -> float:
+    """`excess_radius(powers[0])`, from the growth of its powers. `powers`, (2, n, n), is overwritten."""
+    compact()
+    size, log_radius, weight = powers.shape[1], 0.0, 0.5
+    for squaring in range(_SQUARINGS):
+        now, squares = squaring & 1, 1e-300
+        for i in range(size):
+            for j in range(size):
+                squares += powers[now, i, j] * powers[now, i, j]
         log_radius += weight * np.log(squares)
         if log_radius <= 0:  # a norm bounds the radius from above
             return 1.0
-        for i in range(len(power)):
-            for j in range(len(power)):
+        for i in range(size):
+            for j in range(size):
                 total = 0.0
-                for k in range(len(power)):
-                    total += power[i, k] * power[k, j]
-                spare[i, j] = total / squares
-        power, spare, weight = spare, power, weight / 2
+                for k in range(size):
+                    total += powers[now, i, k] * powers[now, k, j]
+                powers[1 - now, i, j] = total / squares
+        weight /= 2
     return np.exp(log_radius)
 
 

@@ -11,9 +11,10 @@ import msgspec
 import numpy as np
 
 from streamsig.arrays import require
-from streamsig.glds.eigen import kernel, leading_eigenvectors, orthonormalise
-from streamsig.glds.stability import excess_radius
+from streamsig.glds.eigen import REORDER, leading_eigenvectors, orthonormalise
+from streamsig.glds.stability import gelfand_radius
 from streamsig.glds.tucker import tucker
+from streamsig.kernels import compact, kernel
 
 MAX_ORDER = 64
 
@@ -41,117 +42,94 @@ def subspaces(windows: np.ndarray, dynamics: Dynamics) -> tuple[np.ndarray, np.n
     A frame is a vector, or a matrix if there are ranks. A is scaled to be stable. Energy is the root
     mean square distance of a window's frames from their mean.
     """
-    count, steps, rows = windows.shape[:3]
-    size = math.prod(windows.shape[2:])
-    bases = np.zeros((count, dynamics.order, dynamics.blocks * size), np.float32)
-    energy = np.zeros(count, np.float32)
-    _fit(
-        np.ascontiguousarray(windows, np.float32).reshape(count, steps, size),
-        bases,
-        energy,
-        dynamics.centred,
-        # Numba does not compile the code that a None switches off.
-        (rows, *dynamics.ranks) if dynamics.ranks else None,
-    )
-    return bases, energy
+    (count, steps, rows), size, order = windows.shape[:3], math.prod(windows.shape[2:]), dynamics.order
+    frames, energy = np.empty((count, steps, size)), np.zeros(count, np.float32)
+    windows = np.ascontiguousarray(windows, np.float32).reshape(frames.shape)
+    _load(windows, dynamics.centred, np.zeros((count, size)), frames, energy)
+    if dynamics.ranks:
+        values, temporal, spatial = (np.zeros((count, order, *rest)) for rest in ((), (steps,), (size,)))
+        for index, window in enumerate(frames):
+            found = tucker(window, rows, dynamics.ranks[0], dynamics.ranks[1], order)
+            rank = len(found[0])
+            values[index, :rank], temporal[index, :rank], spatial[index, :rank] = found
+    else:
+        values, temporal = leading_eigenvectors(frames @ frames.mT, order)
+        spatial = temporal @ frames
+    stacks = np.zeros((count, order, dynamics.blocks * order))
+    _realise(values, temporal, np.empty((3, order, order)), stacks)
+    bases = stacks.reshape(count, order * dynamics.blocks, order) @ spatial
+    return bases.astype(np.float32).reshape(count, order, dynamics.blocks * size), energy
 
 
-@kernel
-def _fit(
-    windows: np.ndarray,
-    bases: np.ndarray,
-    energy: np.ndarray,
-    centred: bool,
-    rows_and_ranks: tuple[int, ...] | None,
+@kernel(REORDER)
+def _load(
+    windows: np.ndarray, centred: bool, means: np.ndarray, frames: np.ndarray, energy: np.ndarray
 ) -> None:
-    _, steps, size = windows.shape
-    order, blocks = bases.shape[1], bases.shape[2] // size
-    window = np.empty((steps, size))
-    for index in range(len(windows)):
-        spread = _load(windows[index], centred, window)
-        if not spread < np.inf:
-            continue
-        energy[index] = spread
-        if rows_and_ranks is None:
-            values, temporal = leading_eigenvectors(window @ window.T, order)
-            spatial = temporal @ window
+    """Copy the windows to `frames`, and find their energies. One that is not finite becomes zeros."""
+    count, steps, size = windows.shape
+    for index in range(count):
+        for step in range(steps):
+            for i in range(size):
+                means[index, i] += windows[index, step, i]
+        squares, share = 0.0, 1 / steps
+        for step in range(steps):
+            for i in range(size):
+                offset = windows[index, step, i] - means[index, i] * share
+                squares += offset * offset
+                frames[index, step, i] = offset if centred else windows[index, step, i]
+        if squares < np.inf:
+            energy[index] = np.sqrt(squares * share)
         else:
-            rows, first_rank, second_rank = rows_and_ranks
-            values, temporal, spatial = tucker(window, rows, first_rank, second_rank, order)
-        if len(values) == 0:
-            continue
-        transition = _least_squares(temporal, values)
-        for state in range(len(values)):
-            unit = 1 / np.sqrt(values[state])
-            for i in range(size):
-                spatial[state, i] *= unit
-        basis = observability(transition, 1 / excess_radius(transition), blocks) @ spatial
-        for row in range(len(basis)):
-            target = bases[index, row // blocks, row % blocks * size :]
-            for i in range(size):
-                target[i] = basis[row, i]
+            frames[index].fill(0.0)
 
 
-@kernel
-def _load(frames: np.ndarray, centred: bool, window: np.ndarray) -> float:
-    """Copy the frames to `window`, and return their energy."""
-    steps, size = frames.shape
-    mean = np.zeros(size)
-    for step in range(steps):
-        for i in range(size):
-            mean[i] += frames[step, i]
-    for i in range(size):
-        mean[i] /= steps
-    squares = 0.0
-    for step in range(steps):
-        for i in range(size):
-            offset = frames[step, i] - mean[i]
-            squares += offset**2
-            window[step, i] = offset if centred else frames[step, i]
-    return np.sqrt(squares / steps)
+@kernel(REORDER)
+def _realise(values: np.ndarray, temporal: np.ndarray, work: np.ndarray, stacks: np.ndarray) -> None:
+    """For each window: `observability` of its states X = sqrt(values) * temporal, divided by their lengths.
 
-
-@kernel
-def _least_squares(temporal: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The transition X2 pinv(X1) for the states X = sqrt(values) * temporal.
-
-    The rows of `temporal` are orthonormal, so without the last step, v, their Gram matrix is I - vv', whose
-    inverse is I + vv' / (1 - v'v).
+    A is X2 pinv(X1). The rows of `temporal` are orthonormal, so without the last step, v, their Gram matrix
+    is I - vv', whose inverse is I + vv' / (1 - v'v).
     """
-    order, steps = temporal.shape
-    last, rest = temporal[:, steps - 1], 1.0
-    for i in range(order):
-        rest -= last[i] ** 2
-    gain = 1 / rest if rest > 1e-9 else 0.0
-    transition = np.empty((order, order))
-    for i in range(order):
-        along = 0.0
-        for j in range(order):
-            lagged = 0.0
-            for step in range(steps - 1):
-                lagged += temporal[i, step + 1] * temporal[j, step]
-            transition[i, j] = lagged
-            along += lagged * last[j]
-        for j in range(order):
-            transition[i, j] = (transition[i, j] + gain * along * last[j]) * np.sqrt(values[i] / values[j])
-    return transition
+    compact()
+    count, order, steps = temporal.shape
+    for index in range(count):
+        states, lengths, rest = temporal[index], values[index], 1.0
+        for i in range(order):
+            rest -= states[i, steps - 1] * states[i, steps - 1]
+            lengths[i] = np.sqrt(lengths[i]) if lengths[i] > 0 else 1.0
+        gain = 1 / rest if rest > 1e-9 else 0.0
+        for i in range(order):
+            along = 0.0
+            for j in range(order):
+                lagged = 0.0
+                for step in range(steps - 1):
+                    lagged += states[i, step + 1] * states[j, step]
+                work[2, i, j] = lagged
+                along += lagged * states[j, steps - 1]
+            for j in range(order):
+                entry = (work[2, i, j] + gain * along * states[j, steps - 1]) * lengths[i] / lengths[j]
+                work[0, i, j] = work[2, i, j] = entry
+        observability(work[2], 1 / gelfand_radius(work), stacks[index])
+        for i in range(order):
+            for first in range(0, stacks.shape[2], order):
+                for j in range(order):
+                    stacks[index, i, first + j] /= lengths[j]
 
 
-@kernel
-def observability(transition: np.ndarray, factor: float, blocks: int) -> np.ndarray:
-    """An orthonormal basis of [I; A; A^2; ...] for A = factor * transition, as (order * blocks, order).
+@kernel(REORDER)
+def observability(transition: np.ndarray, factor: float, rows: np.ndarray) -> None:
+    """Fill zeros, (order, blocks * order), with an orthonormal basis of [I; A; A^2; ...].
 
-    Multiplied by the orthonormal rows of C', (order, size), it reshapes to the system's basis.
+    A is factor * transition. Each block of a row, times C', is that block of the system's basis.
     """
+    compact()
     order = len(transition)
-    rows = np.zeros((order, blocks * order))
     for state in range(order):
         rows[state, state] = 1
-        for first in range(0, (blocks - 1) * order, order):
+        for first in range(0, rows.shape[1] - order, order):
             for i in range(order):
                 total = 0.0
                 for j in range(order):
                     total += transition[i, j] * rows[state, first + j]
                 rows[state, first + order + i] = factor * total
         orthonormalise(rows, state)
-    return rows.reshape(order * blocks, order)

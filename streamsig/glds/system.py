@@ -47,9 +47,8 @@ class System:
     def basis(self, blocks: int) -> np.ndarray:
         """(order, blocks * size): orthonormal rows that span the columns of [C; CA; CA^2; ...]."""
         size, order = self.observation.shape
-        return (observability(self.transition, 1.0, blocks) @ self.observation.T).reshape(
-            order, blocks * size
-        )
+        observability(np.ascontiguousarray(self.transition), 1.0, rows := np.zeros((order, blocks * order)))
+        return (rows.reshape(order * blocks, order) @ self.observation.T).reshape(order, blocks * size)
 
 
 def fit_system(series: np.ndarray, dynamics: Dynamics, stability: Stability = "constraints") -> System:

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from streamsig.kernels import copy, kernel
 from streamsig.signature.chen import complete_line, extend, join, word_splits
-from streamsig.signature.lanes import WIDTH, aligned_zeros, copy, padded
+from streamsig.signature.lanes import WIDTH, aligned_zeros, padded
 from streamsig.signature.rings import Interval
 
 BLOCK_VALUES = 3000
 """Paths are taken in blocks whose signatures hold about this many values, to stay in the nearest caches."""
+_join = kernel()(join)
 
 
 def signature(paths: ArrayLike, level: int) -> np.ndarray:
@@ -49,7 +50,9 @@ def interval_signatures(
     memory = aligned_zeros((len(cuts) + 3) * stride).reshape(-1, stride)
     increments = np.empty((points - 1, dim, count), np.float32)
     np.subtract(paths[1:], paths[:-1], out=increments, casting="unsafe")
-    _signatures(increments, splits, np.array(cuts), pieces, block, memory, out)
+    _signatures(
+        increments, splits, np.array(cuts), pieces, block, memory, np.arange(4, len(memory)) * stride, out
+    )
     return out
 
 
@@ -59,25 +62,24 @@ def concatenated(older: np.ndarray, newer: np.ndarray, dim: int, level: int) -> 
     memory[0, : older.size], memory[1, : older.size] = older.ravel(), newer.ravel()
     splits = word_splits(dim, level)
     result = memory[2, : older.size].reshape(len(splits), -1)
-    join(memory.ravel(), 2 * stride, 0, stride, result.shape[1], dim, splits)
+    _join(memory.ravel(), 2 * stride, 0, stride, result.shape[1], dim, splits)
     return result
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _signatures(
     increments: np.ndarray,
     splits: np.ndarray,
     cuts: np.ndarray,
     spans: np.ndarray,
     block: int,
-    entries: np.ndarray,
+    memory: np.ndarray,
+    pieces: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """`spans` index `cuts`. `entries` has room for the piece between each two cuts, and for four more."""
+    """`spans` index `cuts`. `memory` has four rows for work, then those at `pieces`: from each cut to the next."""
     _, dim, count = increments.shape
-    memory, source, target = entries.reshape(-1), increments.reshape(-1), out.reshape(-1)
-    still, line, total, spare = np.arange(4) * entries.shape[1]
-    pieces = np.arange(4, len(entries)) * entries.shape[1]
+    still, line, total, spare = 0, memory.shape[1], 2 * memory.shape[1], 3 * memory.shape[1]
     for start in range(0, count, block):
         width = min(block, count - start)
         for piece in range(len(pieces)):
@@ -85,7 +87,7 @@ def _signatures(
                 begins = step == cuts[piece]
                 place = pieces[piece] if begins else line
                 for axis in range(dim):
-                    copy(source, (step * dim + axis) * count + start, memory, place + axis * width, width)
+                    copy(increments, (step * dim + axis) * count + start, memory, place + axis * width, width)
                 if begins:
                     complete_line(memory, place, width, dim, splits)
                 else:
@@ -98,6 +100,4 @@ def _signatures(
                 join(memory, spare, result, pieces[piece], width, dim, splits)
                 result, total, spare = spare, spare, total
             for term in range(len(splits)):
-                copy(
-                    memory, result + term * width, target, (span * len(splits) + term) * count + start, width
-                )
+                copy(memory, result + term * width, out, (span * len(splits) + term) * count + start, width)

@@ -9,9 +9,9 @@ from functools import cache
 from itertools import product
 
 import numpy as np
-from numba import njit
 
 from streamsig.errors import StreamsigError
+from streamsig.kernels import compact, subroutine
 from streamsig.signature.lanes import WIDTH, load, repeat, store
 
 MAX_LEVEL = 16
@@ -55,9 +55,10 @@ def word_splits(dim: int, level: int) -> np.ndarray:
     return splits
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def complete_line(memory: np.ndarray, line: int, paths: int, dim: int, splits: np.ndarray) -> None:
     """Fill in the higher levels of a straight line whose first level, its increment, is in place."""
+    compact()
     first, count = dim, dim * dim
     for length in range(2, splits.shape[1] + 2):
         share = repeat(1 / length)
@@ -69,11 +70,12 @@ def complete_line(memory: np.ndarray, line: int, paths: int, dim: int, splits: n
         first, count = first + count, count * dim
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def join(
     memory: np.ndarray, joined: int, older: int, newer: int, paths: int, dim: int, splits: np.ndarray
 ) -> None:
     """Chen's identity: write the signature of one path followed by another, to a third place."""
+    compact()
     first, count = 0, dim
     for cuts in range(splits.shape[1] + 1):
         for term in range(first, first + count):
@@ -87,7 +89,7 @@ def join(
         first, count = first + count, count * dim
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def extend(
     memory: np.ndarray, joined: int, older: int, line: int, paths: int, dim: int, splits: np.ndarray
 ) -> None:
@@ -95,6 +97,7 @@ def extend(
 
     Horner's rule spares computing the line's own signature.
     """
+    compact()
     first, count = 0, dim
     for cuts in range(splits.shape[1] + 1):
         for term in range(first, first + count):

@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, njit, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from streamsig.kernels import intrinsic
 
 WIDTH = 24
 """Three AVX registers or six NEON ones: enough work to hide the cost of the loop around it."""
@@ -21,7 +23,6 @@ CACHE_LINE = 16
 # LLVM takes a vector apart in loops unless its length is a power of two, so lanes are several vectors.
 _VECTOR = ir.VectorType(ir.FloatType(), 8)
 _PARTS = WIDTH // _VECTOR.count
-intrinsic: Callable[[Callable], Any] = extending.intrinsic  # its callers leave out the first argument
 
 
 def padded(count: int) -> int:
@@ -105,29 +106,14 @@ def sqrt(_: Any, lanes: Any) -> Any:
 
 
 def _define(operation: Callable, instruction: str) -> None:
-    @intrinsic
-    def apply(_: Any, a: Any, b: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            fusable = partial(getattr(builder, instruction), flags=["contract"])  # allows multiply-add
-            return _partwise(builder, fusable, arguments)
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        fusable = partial(getattr(builder, instruction), flags=["contract"])  # allows multiply-add
+        return _partwise(builder, fusable, arguments)
 
-        return _LANES(a, b), emit
-
-    overload(operation)(lambda a, b: (lambda a, b: apply(a, b)) if a == b == _LANES else None)
+    type_callable(operation)(lambda _: lambda a, b: _LANES if a == b == _LANES else None)
+    lower_builtin(operation, _Lanes, _Lanes)(emit)
 
 
 _define(operator.add, "fadd")
 _define(operator.sub, "fsub")
 _define(operator.mul, "fmul")
-
-
-@njit(cache=True, nogil=True)
-def copy(source: np.ndarray, start: int, target: np.ndarray, place: int, count: int) -> None:
-    """`target[place : place + count] = source[start : start + count]`, which Numba does number by number."""
-    if count < WIDTH:
-        for index in range(count):
-            target[place + index] = source[start + index]
-        return
-    for index in range(0, count - WIDTH, WIDTH):
-        store(target, place + index, load(source, start + index))
-    store(target, place + count - WIDTH, load(source, start + count - WIDTH))

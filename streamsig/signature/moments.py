@@ -7,8 +7,8 @@ them without the difference of large terms that makes a still channel's variance
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from streamsig.kernels import compact, copy, kernel, subroutine
 from streamsig.signature.lanes import WIDTH, load, repeat, sqrt, store
 from streamsig.signature.rings import LENGTH, NEWER, OLDER, Interval, Rings, entry, look_up
 
@@ -34,6 +34,7 @@ class MomentBank:
         list of rows, only those are returned.
         """
         wanted = np.arange(len(slots)) if wanted is None else wanted
+        values = np.ascontiguousarray(values, np.float32).reshape(len(slots), self.shape[2])
         rings, out = self._rings, np.empty((len(wanted), *self.shape), np.float32)
         _advance(
             slots, values, wanted, rings.memory, rings.stride, rings.table, rings.lookups, rings.steps, out
@@ -41,7 +42,7 @@ class MomentBank:
         return out
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _advance(
     slots: np.ndarray,
     values: np.ndarray,
@@ -53,16 +54,16 @@ def _advance(
     steps: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    compact()
     channels, written = out.shape[3], 0
-    for row, slot in enumerate(slots):
-        if values.shape != (len(slots), channels) or not 0 <= slot < len(steps):
-            raise ValueError("the values have the wrong shape, or a slot was never reset")
+    for row in range(len(slots)):
+        slot = slots[row]
+        if not 0 <= slot < len(steps):
+            raise ValueError("a slot was never reset")
         memory, step = memories[slot], steps[slot]
         newest = entry(table, 0, step) * stride
         for place in range(newest, newest + 1 if step else len(memory), stride):
-            means = memory[place:]
-            for channel in range(channels):
-                means[channel] = values[row, channel]
+            copy(values, row * channels, memory, place, channels)
         for ring in range(1, len(table)):
             newer_length = table[table[ring, NEWER], LENGTH]
             newer = entry(table, table[ring, NEWER], step) * stride
@@ -75,9 +76,10 @@ def _advance(
         steps[slot] += 1
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def _pool(memory: np.ndarray, pooled: int, older: int, newer: int, channels: int, share: float) -> None:
     """The moments of two runs of values taken together, `share` of which are in the newer run."""
+    compact()
     new, old = repeat(share), repeat(1 - share)
     for at in range(0, channels, WIDTH):
         mean = load(memory, older + at)

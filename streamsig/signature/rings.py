@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 
 from streamsig.errors import StreamsigError
-from streamsig.signature.lanes import aligned_zeros, copy, padded
+from streamsig.kernels import compact, copy, subroutine
+from streamsig.signature.lanes import aligned_zeros, padded
 
 Interval = tuple[int, int]
 LENGTH, FIRST, DEPTH, OLDER, NEWER = range(5)
@@ -87,18 +87,19 @@ def _newer_part(length: int) -> int:
     return 1 << (length - 1).bit_length() - 1
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def entry(table: np.ndarray, ring: int, step: int) -> int:
     """Which entry holds this ring's summary that ends at this step."""
     return table[ring, FIRST] + step % table[ring, DEPTH]
 
 
-@njit(cache=True, nogil=True)
+@subroutine()
 def look_up(
     memory: np.ndarray, stride: int, table: np.ndarray, lookups: np.ndarray, step: int, out: np.ndarray
 ) -> None:
     """Copy each interval's summary from a slot's memory to `out`, (intervals, rows, columns)."""
+    compact()
     size = out.shape[1] * out.shape[2]
     for interval in range(len(lookups)):
         source = entry(table, lookups[interval, 0], step - lookups[interval, 1]) * stride
-        copy(memory, source, out.reshape(-1), interval * size, size)
+        copy(memory, source, out, interval * size, size)

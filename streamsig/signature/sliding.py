@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from numbers import Integral
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from streamsig.errors import StreamsigError
+from streamsig.kernels import compact, kernel
 from streamsig.signature.chen import MAX_LEVEL, complete_line, join, term_count, word_splits
 from streamsig.signature.lanes import aligned_zeros
 from streamsig.signature.rings import LENGTH, NEWER, OLDER, Interval, Rings, entry, look_up
+
+_MISUSE = "the values have the wrong shape, or a slot was never reset"
 
 
 class SignatureBank:
@@ -47,6 +49,8 @@ class SignatureBank:
     def _run(
         self, slots: np.ndarray, values: np.ndarray, are_points: bool, out: np.ndarray | None
     ) -> np.ndarray:
+        if values.shape != (len(slots), *self._latest.shape[1:]):
+            raise ValueError(_MISUSE)
         if out is None:
             out = np.empty((len(slots), *self.shape), np.float32)
         rings = self._rings
@@ -96,7 +100,7 @@ class SlidingSignature:
         self._shape = shape
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _advance(
     slots: np.ndarray,
     values: np.ndarray,
@@ -110,22 +114,21 @@ def _advance(
     steps: np.ndarray,
     out: np.ndarray,
 ) -> None:
+    compact()
     _, paths, dim = latest.shape
-    for row, slot in enumerate(slots):
-        if values.shape != (len(slots), paths, dim) or not 0 <= slot < len(steps):
-            raise ValueError("the values have the wrong shape, or a slot was never reset")
+    for row in range(len(slots)):
+        slot = slots[row]
+        if not 0 <= slot < len(steps):
+            raise ValueError(_MISUSE)
         memory, step = memories[slot], steps[slot]
         line = entry(table, 0, step) * stride
         for axis in range(dim):
-            increments = memory[line + axis * paths :]
-            if are_points:  # subtracted in float64, so that a far origin costs no precision
-                for path in range(paths):
-                    point = values[row, path, axis]
-                    increments[path] = point - (latest[slot, path, axis] if step else point)
+            for path in range(paths):
+                increment = point = np.float64(values[row, path, axis])
+                if are_points:  # subtracted in float64, so that a far origin costs no precision
+                    increment -= latest[slot, path, axis] if step else point
                     latest[slot, path, axis] = point
-            else:
-                for path in range(paths):
-                    increments[path] = values[row, path, axis]
+                memory[np.uint64(line + axis * paths + path)] = increment
         complete_line(memory, line, paths, dim, splits)
         for ring in range(1, len(table)):
             newer = entry(table, table[ring, NEWER], step) * stride

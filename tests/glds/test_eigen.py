@@ -20,7 +20,9 @@ def test_vectors_are_orthonormal_eigenvectors_of_the_largest_values(spectrum, sc
     size = len(spectrum)
     axes = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0] if turned else np.eye(size)
     gram = axes * spectrum @ axes.T
-    values, vectors = leading_eigenvectors(scale * gram, 9)
+    [values], [vectors] = leading_eigenvectors(scale * gram[None], 9)
+    assert not values[size:].any() and not vectors[size:].any()
+    values, vectors = values[:size], vectors[:size]
     np.testing.assert_allclose(values / scale, spectrum[:9], rtol=1e-5)
     np.testing.assert_allclose(vectors @ vectors.T, np.eye(len(values)), atol=1e-8)
     assert np.abs(vectors @ gram / spectrum[:9, None] - vectors).max() < 1e-4
@@ -28,6 +30,6 @@ def test_vectors_are_orthonormal_eigenvectors_of_the_largest_values(spectrum, sc
 
 def test_directions_without_energy_are_left_out():
     factor = np.random.default_rng(0).normal(size=(16, 2))
-    assert leading_eigenvectors(factor @ factor.T, 5)[1].shape == (2, 16)
+    assert leading_eigenvectors((factor @ factor.T)[None], 5)[1].any(axis=2).tolist() == [[1, 1, 0, 0, 0]]
     for value in (0.0, np.nan, np.inf):
-        assert leading_eigenvectors(np.full((4, 4), value), 2)[1].shape == (0, 4)
+        assert not any(part.any() for part in leading_eigenvectors(np.full((1, 4, 4), value), 2))

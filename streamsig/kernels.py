@@ -13,14 +13,15 @@ from numba.core import cgutils, event
 
 Function = TypeVar("Function", bound=Callable)
 intrinsic: Callable[[Callable], Any] = extending.intrinsic  # its callers leave out the first argument
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(
     fastmath: bool | set[str] = False, allocates: bool = False, nogil: bool = True
 ) -> Callable[[Function], Function]:
     """For a function that Python calls. It is cached on disk."""
-    return njit(cache=True, nogil=nogil, fastmath=fastmath, _nrt=allocates, **_OPTIONS)
+    options: dict[str, Any] = _OPTIONS | {"_nrt": allocates}
+    return njit(cache=True, nogil=nogil, fastmath=fastmath, **options)
 
 
 def subroutine(fastmath: bool | set[str] = False, allocates: bool = False) -> Callable[[Function], Function]:
@@ -60,7 +61,7 @@ def copy(_: Any, source: Any, start: Any, target: Any, place: Any, count: Any) -
 
 
 class _CollectorPause(event.Listener):
-    """Stops the garbage collector while one of our kernels compiles, where it would take a tenth of the time."""
+    """Stops the garbage collector while one of our kernels compiles. It would take a tenth of the time."""
 
     paused_by: object = None
 

@@ -98,7 +98,7 @@ def _inverse_iteration(
 
 @subroutine(REORDER)
 def _bisect(band: np.ndarray, values: np.ndarray) -> int:
-    """Find the largest eigenvalues to six digits, by Sturm counts on a log scale. Returns how many there are."""
+    """The largest eigenvalues to six digits, by Sturm counts on a log scale. Returns how many there are."""
     compact()
     size, trace, stride = band.shape[1], 0.0, np.sqrt(NEGLIGIBLE / 4)
     for i in range(size):

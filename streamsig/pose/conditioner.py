@@ -5,8 +5,8 @@ row the origin's own velocity, in the body's `travel_unit`s a second.
 """
 
 import numpy as np
-from numba import njit
 
+from streamsig.kernels import compact, kernel, subroutine
 from streamsig.pose.body import Body
 from streamsig.pose.clock import MAX_GAP
 from streamsig.pose.recording import Recording
@@ -78,7 +78,7 @@ def condition_stream(body: Body, recording: Recording) -> tuple[np.ndarray, np.n
     return Conditioner(body).push(recording.times.astype(float), np.ascontiguousarray(points, float))
 
 
-@njit(cache=True, nogil=True)
+@kernel(allocates=True)
 def _condition(
     times: np.ndarray,
     frames: np.ndarray,
@@ -98,6 +98,7 @@ def _condition(
     enters: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     """`poses` holds the frame before, this frame and the step before; their last row is the origin's path."""
+    compact()
     joints, dims = raw.shape
     capacity, previous = 1, state[_TIME]
     for time in times:
@@ -113,7 +114,10 @@ def _condition(
         if state[_FRAMES] and not 0 < time - state[_TIME] <= MAX_GAP:
             state[_FRAMES] = 0
         fresh = state[_FRAMES] == 0
-        if not size > 0 and (fresh or np.isnan(points[:, 0]).all()):
+        seen = False
+        for joint in range(joints):
+            seen |= not np.isnan(points[joint, 0])
+        if not size > 0 and (fresh or not seen):
             continue
         elapsed = 0.0 if fresh else time - state[_TIME]
         state[_FRAMES] += 1
@@ -172,9 +176,10 @@ def _condition(
     return step_times[:made], steps[:made]
 
 
-@njit(cache=True)
+@subroutine()
 def _size(points: np.ndarray, bones: np.ndarray, lengths: np.ndarray) -> float:
     """The body radius in the source's unit, from the bones in view; 0 if none is."""
+    compact()
     measured = expected = 0.0
     for bone in range(len(bones)):
         squares = 0.0
@@ -185,9 +190,10 @@ def _size(points: np.ndarray, bones: np.ndarray, lengths: np.ndarray) -> float:
     return measured / expected if measured > 1e-12 else 0.0
 
 
-@njit(cache=True)
+@subroutine()
 def _turn(state: np.ndarray, points: np.ndarray, across: np.ndarray, share: float) -> None:
     """Move the running left-to-right direction towards this frame's."""
+    compact()
     x = z = 0.0
     for pair in across:
         step = points[pair[1], 0] - points[pair[0], 0]
@@ -197,15 +203,16 @@ def _turn(state: np.ndarray, points: np.ndarray, across: np.ndarray, share: floa
     state[_ACROSS_Z] += (z - state[_ACROSS_Z]) * share
 
 
-@njit(cache=True)
+@subroutine()
 def _centre(raw: np.ndarray, anchors: np.ndarray, origin: np.ndarray) -> None:
+    compact()
     for axis in range(len(origin)):
         origin[axis] = 0
         for joint in anchors:
             origin[axis] += raw[joint, axis] / len(anchors)
 
 
-@njit(cache=True)
+@subroutine()
 def _fill(
     raw: np.ndarray,
     points: np.ndarray,
@@ -218,6 +225,7 @@ def _fill(
     sin: float,
 ) -> None:
     """Move `raw` to `points`. A missing joint hangs from its nearest neighbour in view."""
+    compact()
     joints, dims = raw.shape
     for joint in range(joints):
         if not np.isnan(points[joint, 0]):

@@ -7,6 +7,7 @@ from itertools import count
 import numpy as np
 from numba import njit
 
+from streamsig.kernels import compact, kernel
 from streamsig.pose.frame import MAX_PEOPLE
 
 MEMORY = 2.0
@@ -104,9 +105,10 @@ def keeps_one_number(times: np.ndarray, poses: np.ndarray, reach: float) -> bool
     return True
 
 
-@njit(cache=True)
+@kernel(nogil=False)
 def _radius(points: np.ndarray) -> float:
     """The root mean square distance of the seen joints from their centre; -1 if none is seen."""
+    compact()
     variance = 0.0
     for axis in range(points.shape[1]):
         seen, total, squares = 0, 0.0, 0.0
@@ -119,9 +121,10 @@ def _radius(points: np.ndarray) -> float:
     return variance**0.5
 
 
-@njit(cache=True)
+@kernel(nogil=False)
 def _cost(last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapsed: float, reach: float) -> float:
     """The mean distance of the joints from where they were expected, in body radii; inf if out of reach."""
+    compact()
     shared, total = 0, 0.0
     for joint in range(len(points)):
         squares = 0.0
@@ -137,9 +140,10 @@ def _cost(last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapsed: f
     return distance + 0.2 * elapsed if distance <= reach * (1 + REACH_GROWTH * elapsed) else np.inf
 
 
-@njit(cache=True)
+@kernel(nogil=False)
 def _follow(last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapsed: float) -> None:
     """Move a track to `points`. Joints that are not seen travel with the others."""
+    compact()
     for axis in range(points.shape[1]):
         shared, total = 0, 0.0
         for joint in range(len(points)):

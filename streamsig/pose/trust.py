@@ -1,8 +1,8 @@
 """Telling the joints that a sensor saw from those that it lost."""
 
 import numpy as np
-from numba import njit
 
+from streamsig.kernels import compact, kernel
 from streamsig.pose.frame import MAX_COORDINATE, MIN_CONFIDENCE
 from streamsig.pose.layouts import Layout
 
@@ -20,8 +20,9 @@ def trusted(points: np.ndarray, confidence: np.ndarray | None, layout: Layout) -
     return rows
 
 
-@njit(cache=True)
+@kernel(nogil=False)
 def _blank_lost_joints(people: np.ndarray, is_sided: np.ndarray) -> None:
+    compact()
     for person in people:
         anywhere = False
         for joint in range(len(person)):

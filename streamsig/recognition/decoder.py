@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from streamsig.arrays import require, require_array
+from streamsig.kernels import compact, kernel, subroutine
 from streamsig.pose.body import Body
 from streamsig.recognition.phases import AGE, ANNOUNCED, EVIDENCE, advance, transitions
 from streamsig.recognition.strokes import Strokes
@@ -178,7 +178,7 @@ def _memory(labels: int, phases: int) -> tuple[np.ndarray, ...]:
     return belief, carried, event, scores, np.zeros(labels), np.ones(labels, bool), np.zeros((2, 4))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(allocates=True)
 def _step(
     table: np.ndarray,
     moves: np.ndarray,
@@ -194,6 +194,7 @@ def _step(
     changes: np.ndarray,
 ) -> int:
     """Advance one step; write up to two `changes` as (started, label, ago, score), and count them."""
+    compact()
     labels, phases, current = len(table), belief.shape[1] - 2, int(event[_OPEN])
     likelihoods, shares, chances = _weighed(table, probabilities, in_view)
     cycling = current >= 0 and table[current, _SUSTAIN] > 0 and event[_REACHED] < LEFT_CYCLES
@@ -246,7 +247,7 @@ def _step(
     return count
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@subroutine(allocates=True)
 def _weighed(
     table: np.ndarray, probabilities: np.ndarray, in_view: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -254,6 +255,7 @@ def _weighed(
 
     Likelihoods are relative to the likeliest label, so labels that begin alike all get full evidence.
     """
+    compact()
     labels, states = len(table), table.shape[1] - _PATH
     likelihoods, shares, chances = np.zeros((labels, states)), np.zeros(labels), np.zeros(labels)
     idle = probabilities[-1] + 1e-9 if 0 <= probabilities[-1] < 2 else 1.0
@@ -274,12 +276,12 @@ def _weighed(
     return likelihoods, shares, chances
 
 
-@njit(inline="always")
+@subroutine()
 def _report(change: np.ndarray, started: int, label: int, ago: float, score: float) -> None:
     change[0], change[1], change[2], change[3] = started, label, round(ago), score
 
 
-@njit(cache=True, nogil=True)
+@kernel(allocates=True)
 def _run(
     table: np.ndarray,
     moves: np.ndarray,

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from streamsig.arrays import require, require_array, require_indices
+from streamsig.kernels import compact, kernel
 from streamsig.methods.fused import stream
 from streamsig.pose.body import Body
 from streamsig.recognition.decoder import Change, odds_factor
@@ -104,11 +104,12 @@ class ThresholdDecoder:
         return Change(False, int(self._state[_LABEL]), 0, 0.0)
 
 
-@njit(cache=True)
+@kernel(nogil=False)
 def _step(
     parameters: np.ndarray, state: np.ndarray, scores: np.ndarray, new: np.ndarray, out: np.ndarray
 ) -> int:
     """Advance one step; write up to two changes to `out` as (started, label, ago, score), and count them."""
+    compact()
     smoothing, start, end, release = parameters[:4]
     holds, shortest = parameters[4 : 3 + len(scores)], parameters[3 + len(scores) :]
     best = 0
@@ -198,7 +199,7 @@ class TimedScorer(stream.Scorer):
         return _scores(super().step(slots, poses), slots, self._memory, *self._timing)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel(allocates=True)
 def _scores(
     stages: np.ndarray,
     slots: np.ndarray,
@@ -211,6 +212,7 @@ def _scores(
     latch: float,
     restart: float,
 ) -> np.ndarray:
+    compact()
     classes = stages.shape[1] - len(labels)
     scores = stages[:, :classes].copy()
     for row in range(len(stages)):

@@ -7,7 +7,8 @@ carries three expectations over the paths that lead there.
 from functools import cache
 
 import numpy as np
-from numba import njit
+
+from streamsig.kernels import compact, kernel
 
 EVIDENCE, ANNOUNCED, AGE = range(3)
 """The share of the movement that was seen; whether a `start` was sent for it; the steps since it began."""
@@ -50,7 +51,7 @@ def transitions(phases: int) -> np.ndarray:
     return np.stack([odds / odds.sum(axis=1, keepdims=True), covered / phases, same])
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, allocates=True)
 def advance(
     belief: np.ndarray,
     carried: np.ndarray,
@@ -65,6 +66,7 @@ def advance(
     of each phase and of the aftermath, and `share` is their sum. `sustain` is the evidence of a step in a
     phase for its own sake.
     """
+    compact()
     states, credit = len(belief), share**2
     updated, whole = np.empty((states, 4)), 0.0
     for after in range(states):

@@ -5,8 +5,8 @@ distances, weighed by each joint's share in the label's motion, so no direction 
 """
 
 import numpy as np
-from numba import njit
 
+from streamsig.kernels import compact, kernel, subroutine
 from streamsig.pose.body import Body
 
 TURN = 0.6
@@ -74,7 +74,7 @@ def measured(
     return strokes.longest(0), strokes.cycles(0)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def _step(
     pose: np.ndarray,
     resting: np.ndarray,
@@ -85,6 +85,7 @@ def _step(
     poses: np.ndarray,
     figures: np.ndarray,
 ) -> None:
+    compact()
     fresh = np.isnan(trail[0, 0])
     for joint in range(trail.shape[0]):
         for axis in range(trail.shape[1]):
@@ -111,7 +112,7 @@ def _step(
             mine[_OUT], mine[_SPENT] = back, 0
 
 
-@njit(inline="always")
+@subroutine()
 def _count_turn(figures: np.ndarray, reach: float) -> None:
     turns = figures[_TURNS] = figures[_TURNS] + 1
     figures[_EVEN_REACH + int(turns % 2)] += reach
@@ -120,15 +121,17 @@ def _count_turn(figures: np.ndarray, reach: float) -> None:
     figures[_CYCLES] = max(figures[_CYCLES], cycles)
 
 
-@njit(inline="always")
+@subroutine()
 def _copy(pose: np.ndarray, into: np.ndarray) -> None:
+    compact()
     for joint in range(into.shape[0]):
         for axis in range(into.shape[1]):
             into[joint, axis] = pose[joint, axis]
 
 
-@njit(inline="always")
+@subroutine()
 def _distance(pose: np.ndarray, other: np.ndarray, weights: np.ndarray) -> float:
+    compact()
     squares = 0.0
     for joint in range(other.shape[0]):
         for axis in range(other.shape[1]):

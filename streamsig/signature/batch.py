@@ -77,7 +77,7 @@ def _signatures(
     pieces: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """`spans` index `cuts`. `memory` has four rows for work, then those at `pieces`: from each cut to the next."""
+    """`spans` index `cuts`. `memory` has four rows for work, and at `pieces` one between each two cuts."""
     _, dim, count = increments.shape
     still, line, total, spare = 0, memory.shape[1], 2 * memory.shape[1], 3 * memory.shape[1]
     for start in range(0, count, block):

@@ -5,6 +5,7 @@ import numpy as np
 from numba import njit
 
 from streamsig.arrays import require, require_array
+from streamsig.kernels import kernel
 from streamsig.methods.fused.dot import AT_ONCE, BLOCK, block_dots
 from streamsig.methods.fused.features import FeatureSpec
 from streamsig.pose.body import Body
@@ -42,17 +43,35 @@ class Embedding(msgspec.Struct, frozen=True, eq=False):
 
     def __call__(self, features: np.ndarray) -> np.ndarray:
         """(n, features) -> (n, size), both float32."""
-        return _embed(features, self.mean, self.scale, self.directions, self.gains)
+        points = np.empty((len(features), self.size), np.float32)
+        whole = np.empty((min(TILE, len(features)), features.shape[1]), np.int16)
+        _embed(
+            features,
+            self.mean,
+            self.scale,
+            self.directions,
+            self.gains,
+            whole,
+            np.empty(TILE, np.float32),
+            points,
+        )
+        return points
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _embed(
-    features: np.ndarray, mean: np.ndarray, scale: np.ndarray, directions: np.ndarray, gains: np.ndarray
-) -> np.ndarray:
+    features: np.ndarray,
+    mean: np.ndarray,
+    scale: np.ndarray,
+    directions: np.ndarray,
+    gains: np.ndarray,
+    whole: np.ndarray,
+    factors: np.ndarray,
+    points: np.ndarray,
+) -> None:
     """In whole numbers, which is faster, and gives a row the same result in any batch."""
     count, last = features.shape[1], len(directions) - 1
-    points, blocks_end = np.empty((len(features), len(directions)), np.float32), count - count % BLOCK
-    whole, factors = np.empty((min(TILE, len(features)), count), np.int16), np.empty(TILE, np.float32)
+    blocks_end = count - count % BLOCK
     for top in range(0, len(features), TILE):
         rows = min(TILE, len(features) - top)
         for row in range(rows):
@@ -71,7 +90,6 @@ def _embed(
                     for i in range(len(tail)):
                         total += rest[i] * tail[i]
                     points[top + row, index] = total * gains[index] / factors[row]
-    return points
 
 
 # Compiled apart, it would round one way in the process that compiles and another when read from the cache.

@@ -4,12 +4,12 @@ from typing import Literal
 
 import msgspec
 import numpy as np
-from numba import njit
 
 from streamsig.arrays import require, require_array, require_indices
 from streamsig.glds.grassmann import projection_kernel
 from streamsig.glds.sliding import SubspaceBank
 from streamsig.glds.subspace import Dynamics
+from streamsig.kernels import compact, kernel
 from streamsig.pose.body import Body
 from streamsig.signature.chen import term_count
 from streamsig.signature.moments import MomentBank
@@ -144,41 +144,55 @@ def sources(poses: np.ndarray, pairs: np.ndarray) -> dict[str, np.ndarray]:
     return {"pose": poses.reshape(len(poses), -1), "channels": channels}
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "arcp"}, error_model="numpy")
 def _channels(
     slots: np.ndarray, poses: np.ndarray, pairs: np.ndarray, previous: np.ndarray, rate: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The channels whose moments are taken, and the step of each path, with time as its last axis."""
     count, paths, dims = poses.shape
-    channels = np.empty((count, dims + 1, len(pairs) + 1), np.float32)
+    channels = np.zeros((count, dims + 1, len(pairs) + 1), np.float32)
     increments = np.empty((count, paths, dims + 1), np.float32)
-    for row in range(count):
-        pose, before, out = poses[row], previous[slots[row]], channels[row]
-        for axis in range(dims):
-            for pair in range(len(pairs)):
-                out[axis + 1, pair] = pose[pairs[pair, 1], axis] - pose[pairs[pair, 0], axis]
-            out[axis + 1, -1] = pose[-1, axis]
-        out[0] = 0
-        for axis in range(dims):
-            for pair in range(len(pairs) + 1):
-                out[0, pair] += out[axis + 1, pair] ** 2
-        for pair in range(len(pairs) + 1):
-            out[0, pair] = np.sqrt(out[0, pair])
-        for axis in range(dims):
-            for pair in range(len(pairs)):
-                out[axis + 1, pair] /= out[0, pair] + np.float32(SHORTEST)
-
-        fresh = np.isnan(before[0, 0])
-        for axis in range(dims):
-            for joint in range(paths - 1):
-                increments[row, joint, axis] = 0 if fresh else pose[joint, axis] - before[joint, axis]
-                before[joint, axis] = pose[joint, axis]
-            increments[row, -1, axis] = pose[-1, axis] / rate
-        increments[row, :, dims] = TIME_STEP
+    _fill_channels(slots, poses, pairs, previous, rate, channels, increments)
     return channels.reshape(count, -1), increments
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel({"contract", "arcp"})
+def _fill_channels(
+    slots: np.ndarray,
+    poses: np.ndarray,
+    pairs: np.ndarray,
+    previous: np.ndarray,
+    rate: float,
+    channels: np.ndarray,
+    increments: np.ndarray,
+) -> None:
+    compact()
+    count, paths, dims = poses.shape
+    for row in range(count):
+        pose, before, out = poses[row], previous[slots[row]], channels[row]
+        for pair in range(len(pairs)):
+            first, second, squares = pairs[pair, 0], pairs[pair, 1], np.float32(0)
+            for axis in range(dims):
+                out[axis + 1, pair] = offset = pose[second, axis] - pose[first, axis]
+                squares += offset * offset
+            out[0, pair] = distance = np.sqrt(squares)
+            scale = np.float32(1) / (distance + np.float32(SHORTEST))
+            for axis in range(dims):
+                out[axis + 1, pair] *= scale
+
+        fresh = np.isnan(before[0, 0])
+        for axis in range(dims):
+            out[axis + 1, -1] = velocity = pose[-1, axis]
+            out[0, -1] += velocity * velocity
+            increments[row, -1, axis] = velocity / rate
+            for joint in range(paths - 1):
+                increments[row, joint, axis] = 0 if fresh else pose[joint, axis] - before[joint, axis]
+                before[joint, axis] = pose[joint, axis]
+        out[0, -1] = np.sqrt(out[0, -1])
+        for path in range(paths):
+            increments[row, path, dims] = TIME_STEP
+
+
+@kernel(fastmath=True)
 def _compress(
     moments: np.ndarray,
     signatures: np.ndarray,
@@ -202,7 +216,7 @@ def _compress(
             target[term] = terms[term] / np.sqrt(abs(terms[term]) + np.float32(0.01))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _hold(
     slots: np.ndarray,
     rows: np.ndarray,
@@ -215,6 +229,7 @@ def _hold(
     out: np.ndarray,
 ) -> None:
     """Write to `out` the likeness at each slot's latest refit, gated by the motion in its window."""
+    compact()
     refit, written, offset = 0, 0, out.shape[1] - held.shape[1] + first
     for row in range(len(slots)):
         latest = held[slots[row], first:]

@@ -37,7 +37,7 @@ READINGS = {
     "dlc": Reading("*.csv", RATE, "custom", (879, 6, 2), above=()),
     "hand-csv": Reading("*.csv", RATE, "hand21", (387, 21, 2), above=("middle_finger_tip", "wrist")),
     "hand-npy": Reading("*.npy", RATE, "hand21", (360, 21, 3), above=()),
-    "holistic-1662": Reading("MP_Data/hello/0", RATE, "custom", (10, 73, 3), above=("nose", "neck")),
+    "holistic-1662": Reading("MP_Data/hello/0", RATE, "mediapipe73", (10, 73, 3), above=("nose", "neck")),
     "kinect-gtu": Reading("*.txt", RATE, "kinect25", (71, 25, 3)),
     "mmpose": Reading("*.json", RATE, "h36m17", (5, 17, 3)),
     "motionbert": Reading("*.npy", RATE, "h36m17", (434, 17, 3)),

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from streamsig.kernels import compact, kernel
+
 _BLOCK = 1 << 22
 """How many inner products exist at a time."""
 
@@ -16,17 +18,27 @@ def projection_kernel(bases: np.ndarray, atoms: np.ndarray) -> np.ndarray:
     array([[2., 1.]])
     """
     (count, order, length), (size, atom_order, _) = bases.shape, atoms.shape
-    result = np.empty((count, size), np.result_type(bases, atoms))
+    result = np.empty((count, size), np.promote_types(bases.dtype, atoms.dtype))
     directions = atoms.reshape(-1, length).T
     chunk = max(1, _BLOCK // max(1, order * size * atom_order))
     for first in range(0, count, chunk):
         part = bases[first : first + chunk]
-        cosines = (part.reshape(-1, length) @ directions).reshape(len(part), order, size * atom_order)
-        squares = np.einsum("nij,nij->nj", cosines, cosines)
-        result[first : first + chunk] = squares.reshape(len(part), size, atom_order) @ np.ones(
-            atom_order, result.dtype
-        )
+        cosines = (part.reshape(-1, length) @ directions).reshape(len(part), order, size, atom_order)
+        _sum_squares(cosines, result[first:])
     return result
+
+
+@kernel()
+def _sum_squares(cosines: np.ndarray, out: np.ndarray) -> None:
+    compact()
+    count, order, size, atom_order = cosines.shape
+    for row in range(count):
+        for atom in range(size):
+            total = 0.0
+            for i in range(order):
+                for j in range(atom_order):
+                    total += cosines[row, i, atom, j] * cosines[row, i, atom, j]
+            out[row, atom] = total
 
 
 def dimensions(bases: np.ndarray) -> np.ndarray:

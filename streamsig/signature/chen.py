@@ -74,18 +74,43 @@ def complete_line(memory: np.ndarray, line: int, paths: int, dim: int, splits: n
 def join(
     memory: np.ndarray, joined: int, older: int, newer: int, paths: int, dim: int, splits: np.ndarray
 ) -> None:
-    """Chen's identity: write the signature of one path followed by another, to a third place."""
+    """Chen's identity: write the signature of one path followed by another, to a third place.
+
+    Words that differ only in their last letter share their heads, and their tails are neighbours. So four
+    are taken at once, and the last is repeated where there are fewer.
+    """
     compact()
-    first, count = 0, dim
+    first, count, last_lanes = 0, dim, paths - WIDTH if paths > WIDTH else 0
     for cuts in range(splits.shape[1] + 1):
-        for term in range(first, first + count):
-            row = term * paths
-            for path in range(0, paths, WIDTH):
-                total = load(memory, older + row + path) + load(memory, newer + row + path)
-                for cut in range(cuts):
-                    head = load(memory, older + splits[term, cut, 0] * paths + path)
-                    total = total + head * load(memory, newer + splits[term, cut, 1] * paths + path)
-                store(memory, joined + row + path, total)
+        for word in range(first, first + count, dim):
+            for term in range(word, word + dim, 4):
+                b = paths * (term + 1 < word + dim)
+                c = b + paths * (term + 2 < word + dim)
+                d = c + paths * (term + 3 < word + dim)
+                for lanes in range(0, paths, WIDTH):
+                    path = lanes if lanes < last_lanes else last_lanes  # the next rows are partly written
+                    old, new, out = (
+                        older + term * paths + path,
+                        newer + term * paths + path,
+                        joined + term * paths + path,
+                    )
+                    w, x = (
+                        load(memory, old) + load(memory, new),
+                        load(memory, old + b) + load(memory, new + b),
+                    )
+                    y, z = (
+                        load(memory, old + c) + load(memory, new + c),
+                        load(memory, old + d) + load(memory, new + d),
+                    )
+                    for cut in range(cuts):
+                        head = load(memory, older + splits[term, cut, 0] * paths + path)
+                        tail = newer + splits[term, cut, 1] * paths + path
+                        w, x = w + head * load(memory, tail), x + head * load(memory, tail + b)
+                        y, z = y + head * load(memory, tail + c), z + head * load(memory, tail + d)
+                    store(memory, out, w)
+                    store(memory, out + b, x)
+                    store(memory, out + c, y)
+                    store(memory, out + d, z)
         first, count = first + count, count * dim
 
 

@@ -63,7 +63,7 @@ def _rows(panel: Panel) -> Iterator[list[RenderableType]]:
         ended = [event.label for event in panel.events_of(person) if event.reason]
         yield [
             stream,
-            who(person),
+            who(person).removeprefix("person ").replace("'s", ":") if person.part else who(person),
             Text(printable(person.label), colour),
             f"{score:4.0%}",
             ProgressBar(

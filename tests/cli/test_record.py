@@ -183,3 +183,8 @@ def test_the_performer_acts_what_is_recorded_and_the_model_says_what_to_track(tm
     events = streamsig.recognize("demo", model, speed=float("inf"), duration=30)
     found = {(event.label, event.part) for event in events}
     assert {(label, "right_hand" if track == "hands" else None) for label in labels.split(",")} <= found
+
+
+def test_a_label_that_the_performer_does_not_know_is_refused(tmp_path):
+    outcome = run("record", tmp_path, "--labels", "waves", "--source", "demo", *QUICK)
+    assert (outcome.status, "Did you mean 'wave'" in outcome.err, takes_in(tmp_path)) == (2, True, [])

@@ -24,7 +24,8 @@ COLUMNS = (*FIRST_COLUMNS, "count", "range", "part")
 class EventLogSink(BackgroundSink[Event]):
     """Adds to what earlier runs wrote, a whole line at a time."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str | Path) -> None:
+        path = Path(path)
         self._as_csv = path.suffix.lower() == ".csv"
         self._columns: Sequence[str] = COLUMNS
         try:

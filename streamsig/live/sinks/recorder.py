@@ -33,7 +33,8 @@ class _Recording:
 class RecorderSink(BackgroundSink[Update]):
     """A file for each stream, and a new one if its skeleton changes. It never overwrites."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: str | Path) -> None:
+        folder = Path(folder)
         try:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:

@@ -25,7 +25,8 @@ class VideoSink(BackgroundSink[Panel]):
     stuck_seconds = 10.0
     """A video that is not finished properly cannot be played."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: str | Path) -> None:
+        path = Path(path)
         if path.suffix.lower() not in CODECS:
             raise StreamsigError(
                 f"--save-video cannot write {path}. End its name in one of {', '.join(CODECS)}."

@@ -10,13 +10,14 @@ from copy import copy
 
 from streamsig.capture.sources import Source
 from streamsig.capture.sources.performer import PerformerSource
+from streamsig.errors import StreamsigError, suggestion
 from streamsig.live.session import Session
 from streamsig.live.sinks import Sink
 from streamsig.live.teaching.keyboard import typed_keys
 from streamsig.live.teaching.sequence import TakeSequence
 from streamsig.live.updates import Update
 from streamsig.live.window.screen import Screen
-from streamsig.pose.frame import Frame
+from streamsig.pose.frame import NONE, Frame
 
 log = logging.getLogger("streamsig")
 REFRESH_SECONDS = 1 / 30
@@ -62,7 +63,11 @@ class _SequenceSink(Sink):
         self._sequence, self._stream, self._warned = sequence, "", False
         self._performer = source if isinstance(source, PerformerSource) else None
         if self._performer:
-            self._performer.improvising = False
+            self._performer.improvising, known = False, self._performer.names
+            if label := next(
+                (take.label for take in sequence.takes if take.label not in (*known, NONE)), None
+            ):
+                raise StreamsigError(f"The performer cannot {label!r}. {suggestion(label, known)}")
 
     def send(self, update: Update) -> None:
         if update.frame is None:
@@ -76,5 +81,5 @@ class _SequenceSink(Sink):
         with self.lock:
             self.frame, self.heard, was_recording = update.frame, time.monotonic(), sequence.recording
             sequence.push(update.frame)
-            if performer and sequence.take and sequence.take.label in performer.names and not was_recording:
+            if performer and sequence.take and sequence.take.label != NONE and not was_recording:
                 (performer.act if sequence.recording else performer.get_ready)(sequence.take.label)

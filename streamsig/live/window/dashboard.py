@@ -86,7 +86,8 @@ class Dashboard:
                 heights[row] = y
                 canvas.tag(text, (x, y), size, fill=self._colour(one.label))
         if not seen:
-            canvas.tag(nobody_advice(layout), (canvas.width / 2, canvas.height / 2), 18, ALERT, BACKGROUND)
+            height = canvas.height if layout.is_only_hands else canvas.height / 2  # hands are often down
+            canvas.tag(nobody_advice(layout), (canvas.width / 2, height), 18, ALERT, BACKGROUND)
 
     def _draw_scores(self, canvas: Canvas, panel: Panel) -> None:
         people = panel.state.people

@@ -242,7 +242,7 @@ def test_osc_gives_both_hands_one_slot_and_each_its_own_channels(osc):
 
 
 def test_the_terminal_and_a_csv_of_events_name_the_hand(tmp_path):
-    scene, console = Scene(), Console(file=io.StringIO(), width=100)
+    scene, console = Scene(), Console(file=io.StringIO(), width=80)
     scene.send(update := two_hands())
     console.print(table_of(scene.panels()))
     _, left, right, _ = console.file.getvalue().splitlines()

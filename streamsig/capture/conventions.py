@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from streamsig.capture.handedness import look_swapped
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.orientation import (
     LEVEL,
@@ -21,9 +22,8 @@ from streamsig.capture.orientation import (
     posture,
     shoulder_line,
 )
-from streamsig.capture.parsing.axes import parse_axes, to_our_axes, unmirror
+from streamsig.capture.parsing.axes import parse_axes, reversed_axes, to_our_axes, unmirror
 from streamsig.capture.parsing.joint_names import KNOWN_JOINTS
-from streamsig.capture.parsing.packing import HOLISTIC
 from streamsig.capture.parsing.picture_units import PictureUnit, picture_unit
 from streamsig.capture.parsing.raw import Format, RawRecording, Rows, UnsettledError
 from streamsig.capture.parsing.sampling import look_ahead
@@ -35,11 +35,12 @@ from streamsig.pose.trust import trusted
 log = logging.getLogger("streamsig")
 OURS, IMAGE, SWAPPED = "x,y,z", "image", "-y,-x"
 USUAL_ASPECT = 4 / 3
-_MEDIAPIPE_JOINTS = {*HOLISTIC.joints, *LAYOUTS["hand21"].joints}
+HANDS_TO_JUDGE = 64
+_MEDIAPIPE_JOINTS = {*LAYOUTS["mediapipe73"].joints, *LAYOUTS["hand21"].joints}
 
 
 def in_our_axes(path: Path, raw: RawRecording, known: Format, options: ReadOptions) -> Iterator[Rows]:
-    """The take's rows. A doubt about them is a warning; a strong one is an error if axes were assumed."""
+    """A recording's rows. A doubt about them is a warning; a strong one is an error if axes were assumed."""
     axes = options.axes or raw.axes or known.axes
     if raw.dataset != "own" and not (options.axes or options.aspect):
         yield from (_converted(rows, axes, 1.0, options.mirror) for rows in raw.rows)
@@ -59,11 +60,37 @@ def in_our_axes(path: Path, raw: RawRecording, known: Format, options: ReadOptio
         is_assumed = axes == OURS
     is_ours = not raw.has_open_axes and known.name in ("csv", "numpy")
     aspect = _aspect(path, sample, unit, axes, options, is_ours)
+    if is_hand(sample):
+        blocks = _with_true_sides(path, blocks, axes, may_swap=raw.has_open_axes and unit is not None)
     blocks = (_converted(rows, axes, aspect, options.mirror) for rows in blocks)
     if is_body(sample):
         doubt_about = partial(_doubt, raw=raw, axes=axes, unit=unit, is_assumed=is_assumed and not raw.axes)
         blocks = _checked(path, blocks, axes, doubt_about, may_refuse=is_assumed)
     yield from blocks
+
+
+def _with_true_sides(path: Path, blocks: Iterator[Rows], axes: str, may_swap: bool) -> Iterator[Rows]:
+    """Programs store two hands in either order, and MediaPipe's older API names them as in a mirror."""
+    sample, blocks = look_ahead(blocks, lambda more: len(more.times) >= HANDS_TO_JUDGE)
+    if sample is None or not look_swapped(_converted(sample, axes)):
+        return blocks
+    if may_swap:
+        log.info("%s: swapping the hands, as they look. If the picture was mirrored, give --mirror.", path)
+        twins = list(sample.layout.mirrored)
+        return (
+            replace(
+                r,
+                points=r.points[:, twins],
+                confidence=None if r.confidence is None else r.confidence[:, twins],
+            )
+            for r in blocks
+        )
+    log.warning(
+        "%s: the left hand looks like a right one, or the right like a left one. If x is reversed, give "
+        "--axes %s; if z is, --axes %s.",
+        *(path, reversed_axes(axes, "x"), reversed_axes(axes, "z")),
+    )
+    return blocks
 
 
 def _doubt(
@@ -137,9 +164,18 @@ def _without_padding(
 def _is_mediapipe(sample: Rows) -> bool:
     """Only MediaPipe puts a depth beside a picture's x and y. It is negative in front of the hips."""
     if sample.points.shape[2] == 2:
-        return sample.layout.name in ("mediapipe33", "hand21") or sample.layout == HOLISTIC
+        return sample.layout.name in ("mediapipe33", "mediapipe73", "hand21", "hands42")
+    if is_hand(sample) and _has_deep_wrists(sample):
+        return False
     known = KNOWN_JOINTS.intersection(sample.layout.joints)
     return bool(known) and known <= _MEDIAPIPE_JOINTS and bool((sample.points[..., 2] < 0).any())
+
+
+def _has_deep_wrists(sample: Rows) -> bool:
+    """MediaPipe counts a hand's depth from its wrist, and a depth sensor from itself."""
+    wrists = [index for index, joint in enumerate(sample.layout.joints) if joint.endswith("wrist")]
+    depths = np.abs(np.nan_to_num(sample.points[..., 2]))
+    return bool(depths[:, wrists].max(initial=0) > 0.1 * depths.max())
 
 
 def _are_world_landmarks(sample: Rows) -> bool:

@@ -26,9 +26,9 @@ LEVEL = 0.05
 """The sine of the slope below which a body counts as lying flat."""
 SLOPING = 0.25
 """The sine of the slope from which the higher end of a lying body is taken to be its head."""
-# Places on a body or hand, each the middle of some joints.
+# Places on a body, each the middle of some joints.
 _PLACES: dict[str, tuple[str, ...]] = {
-    **{joint: (joint,) for joint in ("pelvis", "head", "nose", "left_shoulder", "right_shoulder", "wrist")},
+    **{joint: (joint,) for joint in ("pelvis", "head", "nose", "left_shoulder", "right_shoulder")},
     **{
         f"{part}s": (f"left_{part}", f"right_{part}")
         for part in ("ear", "elbow", "wrist", "knee", "ankle", "heel")
@@ -37,8 +37,8 @@ _PLACES: dict[str, tuple[str, ...]] = {
     "legs": ("left_hip", "right_hip", "left_ankle", "right_ankle"),
     "feet": ("left_foot", "right_foot"),
     "toes": ("left_foot_index", "right_foot_index"),
-    "knuckle": ("middle_finger_mcp",),
 }
+_PALMS = [(f"{side}wrist", f"{side}middle_finger_mcp") for side in ("", "left_", "right_")]
 # Places that lie in front of others, whichever way the person faces.
 _FRONTS = {
     "face": ("nose", "ears"),
@@ -61,7 +61,8 @@ def is_body(sample: Rows) -> bool:
 
 
 def is_hand(sample: Rows) -> bool:
-    return _placer(sample.layout, ("wrist", "middle_finger_mcp")) is not None
+    """Whether it is one hand or two, and no body."""
+    return not is_body(sample) and any(_placer(sample.layout, joints) for joints in _PALMS)
 
 
 class Posture(NamedTuple):
@@ -145,8 +146,12 @@ def _places(layout: Layout) -> tuple[list[str], JointMap, np.ndarray]:
 @lru_cache(maxsize=2)
 def _signs(sample: Rows) -> Signs:
     """For each pose: parts of the body's directions, and how far forward each of its fronts is."""
-    names, placer, sizes = _places(sample.layout)
     points = trusted(sample.points, sample.confidence, sample.layout)
+    if not is_body(sample):
+        palms = np.concatenate([palm(points) for ends in _PALMS if (palm := _placer(sample.layout, ends))])
+        with np.errstate(all="ignore"):
+            return {"up_y": _directions((palms[:, 1] - palms[:, 0]).T)[0][0, 1]}
+    names, placer, sizes = _places(sample.layout)
     count, _, dims = points.shape
     middles = np.zeros((len(names), 3, count))
     sums = np.add.reduceat(placer(points), sizes.cumsum() - sizes, axis=1)
@@ -154,8 +159,6 @@ def _signs(sample: Rows) -> Signs:
     at = defaultdict(lambda: np.full((3, count), np.nan), zip(names, middles, strict=True))
 
     with np.errstate(all="ignore"):
-        if not is_body(sample):
-            return {"up_y": _directions(at["knuckle"] - at["wrist"])[0][0, 1]}
         neck, pelvis = at["neck"], at["pelvis"]
         (up, right, legs, length, arms, _), (_, width, *_, trunk) = _directions(
             np.where(np.isnan(pelvis[0]), at["head"] - neck, neck - pelvis),

@@ -23,6 +23,10 @@ _RECIPES: dict[str, list[Recipe]] = {
     "spine": [dict.fromkeys(("left_hip", "right_hip", "left_shoulder", "right_shoulder"), 0.25)],
     "head": [dict.fromkeys(_FACE, 0.2), {"nose": 1}, {"head_top": 0.5, "upper_neck": 0.5}],
     **{
+        f"{side}thumb_cmc": [{f"{side}wrist": 0.5, f"{side}thumb_mcp": 0.5}]
+        for side in ("", "left_", "right_")
+    },
+    **{
         joint.replace("*", side): [{part.replace("*", side): w for part, w in way.items()} for way in ways]
         for joint, ways in _SIDED_RECIPES.items()
         for side in ("left_", "right_")

@@ -28,6 +28,11 @@ _PLACES = {
         joint: (along, across, 0)
         for joint, (along, across) in zip(LAYOUTS["hand21"].joints, _HAND, strict=True)
     },
+    **{
+        f"{side}_{joint}": (sign * _BODY["wrist"][0], _BODY["wrist"][1] - along, -across)
+        for joint, (along, across) in zip(LAYOUTS["hand21"].joints, _HAND, strict=True)
+        for side, sign in (("left", -1), ("right", 1))
+    },
     **{joint: (x, y, z) for joint, (x, y, z) in _BODY.items() if not x},
     **{
         name: (sign * x, y, z)

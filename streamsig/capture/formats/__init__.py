@@ -11,9 +11,9 @@ from streamsig.errors import StreamsigError, suggestion
 # In the order in which they are asked: suffixes and the cheapest looks first.
 FORMAT_NAMES = (
     *("video", "openpose", "ntu", "mhad", "bvh", "c3d", "trc", "jhmdb", "numpy", "numpy_frames", "pyskl"),
-    *("nucla", "kinectron", "azure_kinect", "alphapose", "mmpose", "msr_action3d", "precog", "msrc12"),
-    *("utkinect", "sbu", "csv", "deeplabcut", "mediapipe_csv", "kinect_v2_csv", "long_csv", "numbered_csv"),
-    "point_lines",
+    *("nucla", "kinectron", "azure_kinect", "alphapose", "mmpose", "leap", "msr_action3d", "precog"),
+    *("msrc12", "utkinect", "sbu", "csv", "deeplabcut", "mediapipe_csv", "kinect_v2_csv", "long_csv"),
+    *("numbered_csv", "point_lines"),
 )
 FOLDER_FORMATS = ("openpose", "numpy_frames")
 """Those in which a folder is one recording."""

@@ -21,7 +21,10 @@ from streamsig.pose.frame import NONE
 
 MIN_POINTS = 5
 """Fewer numbered points are more likely the corners of a box."""
-_AXIS_AND_NUMBER = re.compile(rf"(?:landmark|lm|point|keypoint|kp)?(x|y|z|{CONFIDENCE})([0-9]{{1,4}})")
+_HAND = r"(?:left|right|l|r)(?:hand|h)?|(?:hand|h)[0-2]"
+_AXIS_AND_NUMBER = re.compile(
+    rf"({_HAND})?(?:landmark|lm|point|keypoint|kp)?(x|y|z|{CONFIDENCE})([0-9]{{1,4}})"
+)
 _NUMBER = re.compile(r"\s*([-+\N{MINUS SIGN}]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|nan|)\s*", re.IGNORECASE)
 _COUNT = re.compile(r"[0-9]{1,4}([.,]0*)?|\d[.,]\d+[eE]\+?0*[0-3]")
 _PICTURE = re.compile(r".*\.(jpe?g|png|bmp|webp|gif|tiff?)", re.IGNORECASE)
@@ -48,11 +51,11 @@ def _is_first_row(cells: list[str]) -> bool:
 
 
 def _points(header: list[str]) -> list[dict[str, int]]:
-    """Each point's columns by axis, from `x1,y1,z1,v1,x2,...` in any order."""
-    points: dict[int, dict[str, int]] = defaultdict(dict)
+    """Each point's columns by axis, from `x1,y1,z1,v1,x2,...` in any order; `lh_x1` is a hand's."""
+    points: dict[tuple[str, int], dict[str, int]] = defaultdict(dict)
     for column, cell in enumerate(header if any("x" in cell.lower() for cell in header) else ()):
         if match := _AXIS_AND_NUMBER.fullmatch(squash(cell)):
-            points[int(match[2])][match[1] if match[1] in "xyz" else "c"] = column
+            points[match[1] or "", int(match[3])][match[2] if match[2] in "xyz" else "c"] = column
     return [points[number] for number in sorted(points)] if len(points) >= MIN_POINTS else []
 
 

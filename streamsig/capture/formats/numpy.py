@@ -25,6 +25,8 @@ MAX_PEOPLE = 8
 """A longer second axis is not people, but the frames of one clip among many."""
 MOVENET = (1, 1, 17, 3)
 """The shape of one frame of MoveNet's output, whose values are y, x and a score."""
+TWO_HANDS = (2, 21)
+"""The shape of a frame, less its last axis, that holds one person's hands and not two people."""
 _NAMES = {
     "points": ("points", "keypoints", "poses", "landmarks", "positions", "data", "x", "X"),
     "confidence": ("confidence", "confidences", "scores", "visibility"),
@@ -55,11 +57,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
         group, _, member = name.rpartition("/")
         groups.setdefault(group, {})[member] = array
     for group, stored in (groups or {"": {}}).items():
-        for raw in _takes(path, _roles(path, stored), options):
+        for raw in _recordings(path, _roles(path, stored), options):
             yield replace(raw, part="_".join(filter(None, (group, raw.part)))) if len(groups) > 1 else raw
 
 
-def _takes(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[RawRecording]:
+def _recordings(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[RawRecording]:
     points = arrays["points"]
     labels = _texts(arrays["labels"]) if "labels" in arrays else None
     if labels is None and points.shape[-1] == 100 and (name := _TUTORIAL_NAME.fullmatch(path.stem)):
@@ -143,6 +145,8 @@ def _blocks(arrays: Arrays, has_clips: bool) -> Iterator[Block]:
     """A clip at a time, or some frames."""
     points, confidence, size = arrays["points"], arrays.get("confidence"), 1 if has_clips else BLOCK
     pose = pose_shape(points.shape[1:])
+    if points.shape[1:3] == TWO_HANDS and pose[1] > 1 and not arrays.keys() & {"joints", "layout"}:
+        pose = (42, pose[1])
     for values, scores in zip(
         points.blocks(size), confidence.blocks(size) if confidence else repeat(None), strict=False
     ):

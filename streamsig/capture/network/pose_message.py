@@ -9,6 +9,7 @@ from msgspec import Meta
 from streamsig.capture.network.topics import checked_name
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.axes import to_our_axes, unmirror
+from streamsig.capture.parsing.joint_names import feed_layout
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS, MAX_JOINTS, Layout, get_layout
@@ -113,7 +114,9 @@ def _whole(name: int | float | str) -> int | str:
 
 
 def _layout(message: _Message, options: ReadOptions) -> Layout:
-    if named := message.joints or message.layout or options.layout:
+    if message.joints:
+        return feed_layout(tuple(message.joints))
+    if named := message.layout or options.layout:
         return get_layout(named)
     if message.people:
         raise StreamsigError("It names neither a `layout` nor its `joints`.")

@@ -1,7 +1,9 @@
 """From other tools' names for joints, or from none at all, to a layout."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import product
 from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
@@ -11,7 +13,36 @@ from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 
 KNOWN_JOINTS = {joint for layout in LAYOUTS.values() for joint in layout.joints}
 OPENPOSE18 = get_layout([joint for joint in LAYOUTS["body25"].joints[:19] if joint != "pelvis"])
+
+
+def _finger_spellings() -> Iterator[tuple[str, str]]:
+    """Other trackers' names for the joints of `hand21`, and ours. OpenXR names a joint by its bone."""
+    for joint in LAYOUTS["hand21"].joints[1:]:
+        finger, place = joint.split("_")[0], joint.split("_")[-1]
+        bones = {
+            "cmc": "metacarpal",
+            "mcp": "proximal",
+            "pip": "intermediate",
+            "dip": "distal",
+            "ip": "distal",
+        }
+        places = (place, bones[place], "phalanx" + bones[place]) if place in bones else (place,)
+        fingers = (finger, "little") if finger == "pinky" else (finger,)
+        for parts in product(fingers, ("", "finger"), places):
+            yield "".join(parts), joint
+
+
 _SPELLINGS = {
+    **{
+        prefix + spelling: side + joint
+        for spelling, joint in [*_finger_spellings(), ("wrist", "wrist")]
+        for side, prefixes in [
+            ("", [""]),
+            ("left_", ["left", "lefthand", "l"]),
+            ("right_", ["right", "righthand", "r"]),
+        ]
+        for prefix in prefixes
+    },
     **{
         squash(spelling): joint
         for joint in KNOWN_JOINTS
@@ -46,6 +77,8 @@ def our_names(names: Sequence[str], enough: int | None = None) -> list[str]:
 
     >>> our_names(["HipCenter", "WristLeft", "RKnee", "racket"]), our_names(["Head", "Tail"])
     (['pelvis', 'left_wrist', 'right_knee', 'racket'], ['Head', 'Tail'])
+    >>> our_names(["index_tip", "ThumbProximal", "pinky-finger-phalanx-distal", "LeftHand_LittleTip"])
+    ['index_finger_tip', 'thumb_mcp', 'pinky_dip', 'left_pinky_tip']
     """
     keys = [squash(name) for name in names]
     spellings = _SPELLINGS
@@ -54,6 +87,13 @@ def our_names(names: Sequence[str], enough: int | None = None) -> list[str]:
     ours = [spellings.get(key, name) for key, name in zip(keys, names, strict=True)]
     is_human = sum(key in spellings for key in keys) >= min(len(keys) // 2 + 1, enough or len(keys))
     return ours if is_human and len(set(ours)) == len(set(names)) else list(names)
+
+
+@lru_cache(maxsize=64)
+def feed_layout(names: tuple[str, ...]) -> Layout:
+    """The layout of the joints that a feed names, in our spelling if it has fingers."""
+    ours = get_layout(our_names(names))
+    return ours if ours.hands else get_layout(names)
 
 
 def named_layout(path: Path, names: Sequence[str]) -> Layout:

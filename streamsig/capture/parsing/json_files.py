@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from streamsig.capture.parsing.text import fault, open_text
+from streamsig.capture.parsing.text import fault, numbered_lines, open_text
 from streamsig.errors import StreamsigError
 
 Item = TypeVar("Item")
@@ -26,6 +26,16 @@ def read_json(path: Path, kind: type[Item]) -> Item:
         return msgspec.json.decode(text, type=kind, strict=False)
     except (msgspec.DecodeError, RecursionError) as error:
         raise StreamsigError(f"{path}: {error}. {_WAY_OUT}") from None
+
+
+def json_lines(path: Path, kind: type[Item]) -> Iterator[Item]:
+    """The items of a file that has one on each line."""
+    decoder = msgspec.json.Decoder(kind, strict=False)
+    for number, line in numbered_lines(path):
+        try:
+            yield decoder.decode(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise fault(path, number, f"broken JSON ({error})") from None
 
 
 def json_items(path: Path, kind: type[Item], key: str | None = None) -> Iterator[Item]:

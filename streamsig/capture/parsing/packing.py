@@ -9,32 +9,30 @@ from pathlib import Path
 import numpy as np
 
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.parsing.fingers import WRISTS, with_fingers
 from streamsig.capture.parsing.joint_names import given_layout, numbered_layout
 from streamsig.capture.parsing.picture_units import picture_unit
 from streamsig.capture.parsing.raw import Rows, UnsettledError
 from streamsig.capture.parsing.sampling import look_ahead
 from streamsig.errors import StreamsigError
-from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
+from streamsig.pose.layouts import LAYOUTS, Layout
 from streamsig.pose.proportions import MAX_MISFIT, misfit
 from streamsig.pose.trust import trusted
 
 log = logging.getLogger("streamsig")
 CLEARLY_WORSE = 1.3
 """The ratio of misfits from which one reading rules out another."""
-_BODY, _HAND, _COCO = (LAYOUTS[name] for name in ("mediapipe33", "hand21", "coco17"))
-HOLISTIC = get_layout(
-    [*_BODY.joints, *(f"{side}_{joint}" for side in ("left", "right") for joint in _HAND.joints[1:])]
-)
-"""MediaPipe's body with the fingers of both hands."""
+_BODY, _HAND, _HANDS, _COCO = (LAYOUTS[name] for name in ("mediapipe33", "hand21", "hands42", "coco17"))
 # The two orders of 15 joints belong to one data set each, and proportions hardly tell them from others.
-GUESSABLE = tuple(layout for layout in LAYOUTS.values() if len(layout) not in (15, 42, 73))
-# Longer lists of points that begin with a known layout: MediaPipe with its face, Halpe and COCO-WholeBody.
-_BEGINS_WITH = {501: _BODY, 75: _BODY, 543: _BODY, 26: _COCO, 133: _COCO, 136: _COCO}
+GUESSABLE = tuple(layout for layout in LAYOUTS.values() if len(layout) != 15)
+# Longer lists of points that begin with a known layout and end with both hands: MediaPipe Holistic, OpenPose,
+# COCO-WholeBody and Halpe.
+_WITH_HANDS = {75: _BODY, 543: _BODY, 67: LAYOUTS["body25"], 133: _COCO, 136: _COCO}
+_BEGINS_WITH = _WITH_HANDS | {501: _BODY, 26: _COCO}
 # Rows in which other values follow the points of a layout, which have 4 values each.
 _ROW_BEGINS_WITH = {258: _BODY, 1662: _BODY, 100: _HAND}
-_ENDS_WITH_HANDS = (
-    {75 * size: size for size in (2, 3, 4)} | {543 * size: size for size in (2, 3, 4)} | {258: 3, 1662: 3}
-)
+# The length of a row that ends with both hands, and the values of each of their joints.
+_HAND_VALUES = {count * size: size for count in _WITH_HANDS for size in (2, 3, 4)} | {258: 3, 1662: 3}
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ class Packing:
     dims: int
     """The coordinates among a joint's values. One more value is its confidence."""
     hands: tuple[int, int] | None = None
-    """Where the left and the right hand of MediaPipe Holistic begin."""
+    """Which of the two hands at the row's end is the left one, and which the right."""
 
     def unpack(self, rows: Rows) -> Rows:
         count, values = len(self.layout), rows.points.reshape(len(rows.times), -1)
@@ -56,16 +54,8 @@ class Packing:
         points = np.where(
             joints[..., : self.dims].any(axis=(1, 2), keepdims=True), joints[..., : self.dims], np.nan
         )
-        if self.hands is None:
-            return replace(rows, layout=self.layout, points=points, confidence=confidence)
-        fingers = []
-        for start, wrist in zip(self.hands, ("left_wrist", "right_wrist"), strict=True):
-            hand = _hand_at(start, values)[:, 1:, : self.dims]
-            hand[..., 2:] += points[:, [_BODY.index(wrist)], 2:]  # a hand's depth counts from its wrist
-            fingers.append(hand)
-        if confidence is not None:
-            confidence = np.pad(confidence, ((0, 0), (0, len(HOLISTIC) - count)), constant_values=np.nan)
-        return replace(rows, layout=HOLISTIC, points=np.hstack([points, *fingers]), confidence=confidence)
+        body = replace(rows, layout=self.layout, points=points, confidence=confidence)
+        return with_fingers(body, _hands_of(rows)[:, self.hands]) if self.hands else body
 
     def misfit(self, sample: Rows) -> float:
         rows = self.unpack(sample)
@@ -73,10 +63,14 @@ class Packing:
         return misfit(rows.layout, trusted(rows.points, confidence, rows.layout))
 
 
-def _hand_at(start: int, values: np.ndarray) -> np.ndarray:
-    size = _ENDS_WITH_HANDS[values.shape[1]]
-    hand = values[:, start : start + len(_HAND) * size].reshape(-1, len(_HAND), size)
-    return np.where(hand.any(axis=(1, 2), keepdims=True), hand, np.nan)
+def _hands_of(rows: Rows) -> np.ndarray:
+    """(rows, 2, 21, values): the hands at the end of each row, with any confidence last."""
+    values = rows.points.reshape(len(rows.times), -1)
+    size = _HAND_VALUES[values.shape[1]]
+    hands = values[:, -len(_HANDS) * size :].reshape(len(values), len(_HANDS), size)
+    if rows.confidence is not None:
+        hands = np.dstack([hands, rows.confidence[:, -len(_HANDS) :]])
+    return hands.reshape(len(values), 2, len(_HAND), -1)
 
 
 def with_names(
@@ -100,6 +94,8 @@ def as_nobody(rows: Rows) -> Rows:
 
 def find_packing(path: Path, sample: Rows, options: ReadOptions) -> Packing:
     """The packing that `--layout` gives, unless the sample belies it; or else the only one that is sound."""
+    if options.layout == "mediapipe73" and _packings(_BODY, sample) and sample.points[0].size in _HAND_VALUES:
+        return _announced(path, _with_hands(_packings(_BODY, sample)[0], sample), sample)
     likely = _likely(sample, options)
     packing = _given(path, sample, options, likely) if options.layout else likely
     if packing is None:
@@ -220,14 +216,13 @@ def _given(path: Path, sample: Rows, options: ReadOptions, likely: Packing | Non
 
 def _with_hands(packing: Packing, sample: Rows) -> Packing:
     """Programs store the hands in either order, so each goes to the wrist that is nearer."""
-    values = sample.points.reshape(len(sample.times), -1)
-    if packing.layout != _BODY or not (size := _ENDS_WITH_HANDS.get(values.shape[1])):
+    if sample.points[0].size not in _HAND_VALUES or packing.layout not in _WITH_HANDS.values():
         return packing
-    starts = values.shape[1] - 2 * len(_HAND) * size, values.shape[1] - len(_HAND) * size
-    hands = np.stack([_hand_at(start, values)[:, 0, :2] for start in starts], axis=1)
-    wrists = packing.unpack(sample).points[:, [_BODY.index("left_wrist"), _BODY.index("right_wrist")], :2]
-    straight, crossed = (np.nansum(np.abs(hands - pair)) for pair in (wrists, wrists[:, ::-1]))
-    return replace(packing, hands=starts if straight <= crossed else starts[::-1])
+    ends = _hands_of(sample)[:, :, 0, :2]
+    ends = np.where(ends.any(axis=2, keepdims=True), ends, np.nan)
+    wrists = packing.unpack(sample).points[:, [packing.layout.index(wrist) for wrist in WRISTS], :2]
+    straight, crossed = (np.nansum(np.abs(ends - pair)) for pair in (wrists, wrists[:, ::-1]))
+    return replace(packing, hands=(0, 1) if straight <= crossed else (1, 0))
 
 
 def _question(path: Path, sample: Rows, options: ReadOptions, problem: str) -> UnsettledError:

@@ -46,7 +46,8 @@ def labels_of(recording):
 
 
 def test_every_format_has_a_sample():
-    assert {*SAMPLES, "video"} == set(FORMAT_NAMES)
+    """Videos and hands have no torso in a file, and so have tests of their own."""
+    assert {*SAMPLES, "video", "leap"} == set(FORMAT_NAMES)
 
 
 def test_it_is_recognized(name, sample, path):

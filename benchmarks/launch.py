@@ -3,6 +3,7 @@
 python -m benchmarks.launch
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -42,12 +43,14 @@ def first_prediction(recording: Path) -> tuple[float, float]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_recording(recording := Path(folder) / "session.csv", perform([1.0, "wave", 60.0]).frames())
-        first_prediction(recording)  # compiles, and warms the caches
+        os.environ["NUMBA_CACHE_DIR"] = folder
+        first = first_prediction(recording)  # it compiles the kernels for the later rounds
         rounds = [(*imports(), *first_prediction(recording)) for _ in range(ROUNDS)]
     best = [min(column) for column in zip(*rounds, strict=True)]
     print(f"| Best of {ROUNDS}, s | Bare imports | `live`, starter model | Ratio |\n|{' --- |' * 4}")
     for name, bare, ours in [("On the clock", best[0], best[2]), ("Processor time", best[1], best[3])]:
         print(f"| {name} | {bare:.2f} | {ours:.2f} | {ours / bare:.2f} |")
+    print(f"\nThe first run, which compiles, took {first[0]:.1f} s, and {first[1]:.1f} s of processor time.")
 
 
 if __name__ == "__main__":

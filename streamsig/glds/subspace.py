@@ -43,7 +43,7 @@ def subspaces(windows: np.ndarray, dynamics: Dynamics) -> tuple[np.ndarray, np.n
     mean square distance of a window's frames from their mean.
     """
     (count, steps, rows), size, order = windows.shape[:3], math.prod(windows.shape[2:]), dynamics.order
-    frames, energy = np.empty((count, steps, size)), np.zeros(count, np.float32)
+    frames, energy = np.zeros((count, steps, size)), np.empty(count, np.float32)
     windows = np.ascontiguousarray(windows, np.float32).reshape(frames.shape)
     _load(windows, dynamics.centred, np.zeros((count, size)), frames, energy)
     if dynamics.ranks:
@@ -65,22 +65,20 @@ def subspaces(windows: np.ndarray, dynamics: Dynamics) -> tuple[np.ndarray, np.n
 def _load(
     windows: np.ndarray, centred: bool, means: np.ndarray, frames: np.ndarray, energy: np.ndarray
 ) -> None:
-    """Copy the windows to `frames`, and find their energies. One that is not finite becomes zeros."""
+    """Copy the windows to `frames`, and find their energies. One that is not finite is left out."""
     count, steps, size = windows.shape
     for index in range(count):
+        total, squares, share = 0.0, 0.0, 1 / steps
         for step in range(steps):
             for i in range(size):
                 means[index, i] += windows[index, step, i]
-        squares, share = 0.0, 1 / steps
-        for step in range(steps):
+                total += windows[index, step, i]
+        for step in range(steps if np.isfinite(total) else 0):
             for i in range(size):
                 offset = windows[index, step, i] - means[index, i] * share
                 squares += offset * offset
                 frames[index, step, i] = offset if centred else windows[index, step, i]
-        if squares < np.inf:
-            energy[index] = np.sqrt(squares * share)
-        else:
-            frames[index].fill(0.0)
+        energy[index] = np.sqrt(squares * share)
 
 
 @kernel(REORDER)

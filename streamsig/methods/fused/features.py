@@ -9,7 +9,7 @@ from streamsig.arrays import require, require_array, require_indices
 from streamsig.glds.grassmann import projection_kernel
 from streamsig.glds.sliding import SubspaceBank
 from streamsig.glds.subspace import Dynamics
-from streamsig.kernels import compact, kernel
+from streamsig.kernels import compact, copy, kernel
 from streamsig.pose.body import Body
 from streamsig.signature.chen import term_count
 from streamsig.signature.moments import MomentBank
@@ -122,7 +122,7 @@ class FeatureBank:
         features = np.empty((len(wanted), self._size), np.float32)
         moments, signatures = (
             self._moments.advance(slots, channels, wanted),
-            self._signatures.advance_by(slots, increments),
+            self._signatures.advance_by(slots, increments).reshape(len(slots), -1),
         )
         _compress(moments, signatures, self._used[0], self._used[1], wanted, features)
         first = 0
@@ -203,15 +203,14 @@ def _compress(
 ) -> None:
     """Copy the moments and the `wanted` signatures to `out`. Long tails get signed square roots."""
     channels = moments.shape[3]
-    for index, row in enumerate(wanted):
-        features, values, terms = out[index], moments[index].reshape(-1), signatures[row].reshape(-1)
-        for first in range(0, moment_count, 2 * channels):
-            source, target = values[first:], features[first:]
+    for index in range(len(wanted)):
+        for interval in range(moment_count // (2 * channels)):
+            first = 2 * channels * interval
+            copy(moments, index * moments[0].size + first, out, index * out.shape[1] + first, channels)
+            spreads, target = moments[index, interval, 1], out[index, first + channels :]
             for channel in range(channels):
-                target[channel] = source[channel]
-            for channel in range(channels, 2 * channels):
-                target[channel] = np.sqrt(source[channel] + np.float32(0.01))
-        target = features[moment_count:]
+                target[channel] = np.sqrt(spreads[channel] + np.float32(0.01))
+        terms, target = signatures[wanted[index]], out[index, moment_count:]
         for term in range(term_count):
             target[term] = terms[term] / np.sqrt(abs(terms[term]) + np.float32(0.01))
 

@@ -73,7 +73,7 @@ def _load(
             for i in range(size):
                 means[index, i] += windows[index, step, i]
                 total += windows[index, step, i]
-        for step in range(steps if np.isfinite(total) else 0):
+        for step in range(steps if abs(total) < np.inf else 0):
             for i in range(size):
                 offset = windows[index, step, i] - means[index, i] * share
                 squares += offset * offset

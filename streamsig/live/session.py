@@ -122,11 +122,12 @@ class Session:
         """
         if sys.is_finalizing():  # the threads have been frozen, perhaps holding the lock
             return
-        self._halt()
-        if threading.current_thread() in (self._ticker, *self._readers.values()):
-            return
         with self._lock:
-            if self._stopped.is_set():
+            self._halt()
+            if self._stopped.is_set() or threading.current_thread() in (
+                self._ticker,
+                *self._readers.values(),
+            ):
                 return
             self._stopped.set()
             sinks, self._sinks = self._sinks, ()

@@ -37,12 +37,12 @@ def named(frames, stream):
 
 class Run:
     def __init__(self, model):
-        self.now, self.news = 0.0, []
+        self.now, self.all_updates = 0.0, []
         self.hub = Hub(Recognizers(model), clock=lambda: self.now)
 
     def deliver(self, *deliveries):
         self.now += 1 / FPS
-        self.news += self.hub.receive(deliveries)
+        self.all_updates += self.hub.receive(deliveries)
 
     def play(self, kind="feed", **senders):
         """A frame of each sender at a time; None is no frame."""
@@ -56,15 +56,15 @@ class Run:
 
     @property
     def updates(self):
-        return [news for news in self.news if not news.stats]
+        return [update for update in self.all_updates if not update.stats]
 
     @property
     def stats(self):
-        return [news.stats for news in self.news if news.stats][-1]
+        return [update.stats for update in self.all_updates if update.stats][-1]
 
     def ends(self, stream=None):
         """Closes the run, and checks that every start has its end."""
-        self.news += self.hub.close()
+        self.all_updates += self.hub.close()
         ends = assert_paired(event for update in self.updates for event in update.events)
         return [end for end in ends if stream in (None, end["stream"])]
 
@@ -164,21 +164,21 @@ def test_a_feed_that_can_give_no_event_is_warned_of_within_seconds_and_counted(r
 def test_a_silent_stream_ends_its_events_keeps_stating_and_is_then_forgotten(run):
     run.play(sensor=WAVING).wait(1.3)
     assert run.updates[-1].events or run.updates[-1].state.people == []
-    run.news, earlier = [], run.updates
+    run.all_updates, earlier = [], run.updates
     run.wait(5)
     assert 5 <= len(run.updates) <= 10
     assert all(update.state.people == [] for update in run.updates)
     run.wait(6)
     assert run.updates[-1].gone
     assert run.stats.streams == {}
-    run.news = earlier + run.news
+    run.all_updates = earlier + run.all_updates
     assert told(run.play(restarted=ROUTINE).ends(), "reason") == ["silent", *["finished"] * 3]
     for messages in ([e for u in run.updates for e in u.events], [u.state for u in run.updates if u.state]):
         assert [message.seq for message in messages] == list(range(len(messages)))
 
 
 def test_a_file_that_ends_stops_its_events_at_once(run):
-    run.play("replay", file=WAVING).wait(2).news += run.hub.close("file")
+    run.play("replay", file=WAVING).wait(2).all_updates += run.hub.close("file")
     assert [(event.reason, event.time) for event in run.updates[-1].events] == [("stopped", WAVING[-1].time)]
 
 

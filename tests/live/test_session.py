@@ -4,8 +4,9 @@ import os
 import queue
 import signal
 import sys
+import threading
 import time
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import islice
 
@@ -228,6 +229,39 @@ def test_another_source_can_follow_one_that_failed_or_is_running(source, sink, p
         session.set_sources(Replay("cam0", ROUTINE, math.inf))
         session.wait()
     assert sink.ends == [("wave", "stopped"), ("wave", "finished"), ("punch", "finished")]
+
+
+def test_threads_that_change_everything_at_once_leave_every_event_paired(sink, performer_model):
+    def waving():
+        return Replay("cam0", WAVING[30:], math.inf)
+
+    def visit():
+        session.add_sink(visitor := Collector())
+        session.remove_sink(visitor)
+
+    def repeat(change, seconds):
+        while not done.wait(seconds):
+            change()
+
+    changes = {
+        lambda: session.swap_model(performer_model): 0.05,
+        lambda: session.set_sources(waving()): 0.07,
+        lambda: session.set_sources([waving()]): 0.11,
+        lambda: session.set_sensitivity(0.6, "wave"): 0.01,
+        lambda: (session.begin_take().finish(), session.recent()): 0.01,
+        visit: 0.01,
+    }
+    threads, done = set(threading.enumerate()), threading.Event()
+    with Session(waving(), performer_model, [sink]) as session, ThreadPoolExecutor(len(changes)) as pool:
+        running = [pool.submit(repeat, *item) for item in changes.items()]
+        try:
+            until(lambda: len(sink.events) > 60, 120)
+        finally:
+            done.set()
+    assert [future.exception() for future in running] == [None] * len(changes)
+    assert len(sink.ends) > 30
+    assert [event.seq for event in sink.events] == list(range(len(sink.events)))
+    until(lambda: set(threading.enumerate()) <= threads)
 
 
 def workers():

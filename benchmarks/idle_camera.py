@@ -75,4 +75,6 @@ if __name__ == "__main__":
         ("A still picture of a person", pictures(person)),
         ("An empty room, `--track hands`", pictures(room), "hands"),
     ]
-    print_table(["", "Looking at every picture", "Now", "Share"], (row(*case) for case in cases))
+    print_table(
+        ["", "Looking at every picture", "Looking only at change", "Share"], (row(*case) for case in cases)
+    )

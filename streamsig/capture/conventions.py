@@ -76,21 +76,19 @@ def _with_true_sides(path: Path, blocks: Iterator[Rows], axes: str, may_swap: bo
         return blocks
     if may_swap:
         log.info("%s: swapping the hands, as they look. If the picture was mirrored, give --mirror.", path)
-        twins = list(sample.layout.mirrored)
-        return (
-            replace(
-                r,
-                points=r.points[:, twins],
-                confidence=None if r.confidence is None else r.confidence[:, twins],
-            )
-            for r in blocks
-        )
+        return map(_with_sides_swapped, blocks)
     log.warning(
         "%s: the left hand looks like a right one, or the right like a left one. If x is reversed, give "
         "--axes %s; if z is, --axes %s.",
         *(path, reversed_axes(axes, "x"), reversed_axes(axes, "z")),
     )
     return blocks
+
+
+def _with_sides_swapped(rows: Rows) -> Rows:
+    order = list(rows.layout.mirrored)
+    confidence = None if rows.confidence is None else rows.confidence[:, order]
+    return replace(rows, points=rows.points[:, order], confidence=confidence)
 
 
 def _doubt(

@@ -43,7 +43,7 @@ def read_recordings(path: Path | str, options: ReadOptions | None = None) -> Ite
 
 
 def recording_name(path: Path | str, raw: RawRecording) -> str:
-    return str(path) if raw.part is None else f"{path}#{raw.part}"
+    return str(path) if raw.clip_name is None else f"{path}#{raw.clip_name}"
 
 
 def format_of(path: Path, options: ReadOptions) -> Format:
@@ -72,7 +72,7 @@ def read_raw(
             whole = replace(whole, rows=_with_given_layout(path, whole.rows, options))
         whole = replace(whole, rows=in_our_axes(path, whole, known, options))
         for raw in timed(path, whole, options) if whole.is_counted else [whole]:
-            spans = labels_beside(path) if raw.part is None else None
+            spans = labels_beside(path) if raw.clip_name is None else None
             yield raw if spans is None else _with_spans(raw, spans, path)
 
 

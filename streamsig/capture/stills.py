@@ -23,13 +23,13 @@ MIN_JUMP = 0.25
 
 
 def timed(path: Path, raw: RawRecording, options: ReadOptions) -> Iterator[RawRecording]:
-    """The take at `--fps`; or, of stills, a take for each that holds its pose.
+    """The recording at `--fps`; or, of stills, a recording for each that holds its pose.
 
     A clip among many is never stills, nor are frames so far apart that they may look unrelated, nor is a
     format with known axes once it is given a rate.
     """
     blocks, fps = iter(raw.rows), options.fps or USUAL_FPS
-    may_be_stills = raw.part is None and fps >= LOW_FPS and (raw.has_open_axes or not options.fps)
+    may_be_stills = raw.clip_name is None and fps >= LOW_FPS and (raw.has_open_axes or not options.fps)
     first = list(islice(blocks, may_be_stills))
     if not (first and _are_stills(first[0])):
         yield replace(raw, rows=_in_seconds(path, chain(first, blocks), options))
@@ -51,7 +51,7 @@ def _held(raw: RawRecording, rows: Rows, row: int, times: np.ndarray) -> RawReco
     confidence = None if rows.confidence is None else rows.confidence[copies]
     held = Rows(rows.layout, times, rows.points[copies], confidence, [0] * len(times))
     label = (rows.labels[row] if rows.labels else None) or raw.label
-    return replace(raw, rows=[held], is_still=True, part=str(int(rows.times[row]) + 1), label=label)
+    return replace(raw, rows=[held], is_still=True, clip_name=str(int(rows.times[row]) + 1), label=label)
 
 
 def _are_stills(rows: Rows) -> bool:

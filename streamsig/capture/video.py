@@ -8,7 +8,7 @@ from pathlib import Path
 
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.source_kinds import is_video as is_video
-from streamsig.capture.vision.landmark_cache import LandmarkCache, Sighting
+from streamsig.capture.vision.landmark_cache import LandmarkCache, TimedLandmarks
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.landmarks import to_frame
 from streamsig.capture.vision.model_files import find_models
@@ -26,14 +26,12 @@ def read_video(path: Path, options: ReadOptions) -> Iterator[Frame]:
         anyone |= len(landmarks) > 0
         yield to_frame(time, landmarks, path.stem)
     if not anyone and options.track == "hands":
-        log.warning(
-            "No hand was found in %s. For a person further than 1.5 m, give --track body+hands.", path
-        )
+        log.warning("No hand was found in %s. For a person who stands back, give --track body+hands.", path)
     elif not anyone:
         log.warning("Nobody was found in %s. Head and shoulders must be in the picture, and well lit.", path)
 
 
-def read_landmarks(path: Path, options: ReadOptions) -> Iterator[Sighting]:
+def read_landmarks(path: Path, options: ReadOptions) -> Iterator[TimedLandmarks]:
     """What MediaPipe finds in each picture."""
     models = find_models(options)
     cache = LandmarkCache(path, models, options)
@@ -59,7 +57,7 @@ def play_video(
         return
     image = None
 
-    def sightings() -> Iterator[Sighting]:
+    def found() -> Iterator[TimedLandmarks]:
         nonlocal image
         with closing(Landmarker(models, options.people)) as landmarker:
             for time, picture in video.lazily():
@@ -68,5 +66,5 @@ def play_video(
                 else:
                     cache.has_gaps = True
 
-    for time, landmarks in cache.filling(sightings()):
+    for time, landmarks in cache.filling(found()):
         yield to_frame(time, landmarks, path.stem, image)

@@ -145,6 +145,6 @@ def _outline(source: DataFile) -> Recording:
         spans = labels_beside(source.path)
         return Recording(str(source.path), Layout("custom", ()), np.empty(0), nothing, spans=spans)
     takes = source.read()
-    if (take := next(takes, None)) is None or take.part is not None:
+    if (take := next(takes, None)) is None or take.clip_name is not None:
         raise StreamsigError("a file of many clips is trained on, but not shown")
     return replace(to_recording(take, str(source.path)), points=nothing, confidence=None)

@@ -58,6 +58,16 @@ def test_the_webcam_recorder_sends_poses_and_no_picture(data, tmp_path):
     assert np.shape(message["people"][0]["points"]) == (33, 3)
 
 
+def test_the_webcam_recorder_sends_hands(data):
+    endpoint = free_endpoint()
+    with (
+        closing(Listener(endpoint)) as listener,
+        recorder("webcam", data / "hand_clips/dndv1.mp4", "--endpoint", endpoint, "--track", "hands"),
+    ):
+        [person] = listener.next(layout="hands42")["people"]
+    assert [point is not None for point in person["points"]] == [True] * 21 + [False] * 21
+
+
 def test_the_template_imports_only_pyzmq_and_its_figure_waves(monkeypatch):
     source, names = (RECORDERS / "standalone.py").read_text(), {"__name__": "template"}
     with monkeypatch.context() as hidden:

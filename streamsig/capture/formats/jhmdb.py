@@ -80,7 +80,7 @@ def _packed(path: Path, fps: float) -> Iterator[RawRecording]:
     for index, (label, sides) in enumerate(zip(labels, splits, strict=True)):
         tags = {f"split{split}": _SIDES.get(str(side), "") for split, side in enumerate(sides, 1)}
         rows = _rows(frames[offsets[index] : offsets[index + 1]], fps)
-        yield RawRecording([rows], part=f"{index:03}", label=str(label), tags=tags, dataset="jhmdb")
+        yield RawRecording([rows], clip_name=f"{index:03}", label=str(label), tags=tags, dataset="jhmdb")
 
 
 FORMAT = Format("jhmdb", recognizes, read, axes="image")

@@ -28,7 +28,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
 
 
 def described(raw: RawRecording, name: str) -> RawRecording:
-    """The take with all that a name such as S001C002P003R001A050 tells."""
+    """The recording with all that a name such as S001C002P003R001A050 tells."""
     if (match := NAME.match(name)) is None:
         return raw
     setup, view, subject, repetition, action = (str(int(number)) for number in match.groups())

@@ -58,7 +58,11 @@ def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
         groups.setdefault(group, {})[member] = array
     for group, stored in (groups or {"": {}}).items():
         for raw in _recordings(path, _roles(path, stored), options):
-            yield replace(raw, part="_".join(filter(None, (group, raw.part)))) if len(groups) > 1 else raw
+            yield (
+                replace(raw, clip_name="_".join(filter(None, (group, raw.clip_name))))
+                if len(groups) > 1
+                else raw
+            )
 
 
 def _recordings(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[RawRecording]:
@@ -83,7 +87,7 @@ def _recordings(path: Path, arrays: Arrays, options: ReadOptions) -> Iterator[Ra
     if has_clips:
         for index, clip in enumerate(_blocks(arrays, has_clips)):
             rows, label = map(unpack, _rows([clip], times)), labels and labels[index % len(labels)]
-            yield replace(raw, rows=rows, part=str(index) if count > 1 else None, label=label or None)
+            yield replace(raw, rows=rows, clip_name=str(index) if count > 1 else None, label=label or None)
     elif labels is not None and len(labels) == 1:
         yield replace(raw, rows=map(unpack, _rows(_blocks(arrays, False), times)), label=labels[0])
     else:

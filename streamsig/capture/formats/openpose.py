@@ -4,7 +4,7 @@ import os
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -69,7 +69,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
     for (prefix, suffix), numbers in sorted(videos.items()):
         frames = partial(_frames, path, prefix, np.sort(numbers), suffix)
         yield RawRecording(
-            _rows(path, frames, options), part=prefix.strip("_.- ") if len(videos) > 1 else None
+            _rows(path, frames, options), clip_name=prefix.strip("_.- ") if len(videos) > 1 else None
         )
 
 
@@ -117,7 +117,7 @@ def _body(rows: Rows, count: int) -> Rows:
 def _sightings(frames: Frames, count: int, has_hands: bool, fps: float) -> Iterator[Sighting]:
     for number, file, people in frames:
         for person in people:
-            parts = [(person.body, count)]
+            parts: list[tuple[Sequence[float | None], int]] = [(person.body, count)]
             for hand in (person.hand_left_keypoints_2d, person.hand_right_keypoints_2d) if has_hands else ():
                 parts.append((hand or [None] * 3 * HAND_JOINTS, HAND_JOINTS))
             for values, joints in parts:

@@ -65,7 +65,7 @@ def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
             _rows(path, clip, points, scores, options),
             axes=("image" if points.shape[-1] == 2 else "x,y,z") if is_declared else None,
             has_open_axes=not is_declared,
-            part=(clip.frame_dir or str(index)) if len(dataset.annotations) > 1 else None,
+            clip_name=(clip.frame_dir or str(index)) if len(dataset.annotations) > 1 else None,
             label=None if label in (None, -1) else str(label),
             subject=clip.subject,
             tags={split: "yes" for split, names in splits.items() if clip.frame_dir in names},

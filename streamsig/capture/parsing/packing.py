@@ -54,6 +54,11 @@ class Packing:
         points = np.where(
             joints[..., : self.dims].any(axis=(1, 2), keepdims=True), joints[..., : self.dims], np.nan
         )
+        if self.layout == _HANDS:
+            hands = points.reshape(-1, len(_HAND), self.dims)
+            is_centred = hands[:, 1:].any(axis=(1, 2)) & ~hands[:, 0].any(axis=1)
+            hands[is_centred, 0] = 1e-9  # it counts from its wrist, where exact zeros would mean lost
+            points = hands.reshape(points.shape)
         body = replace(rows, layout=self.layout, points=points, confidence=confidence)
         return with_fingers(body, _hands_of(rows)[:, self.hands]) if self.hands else body
 

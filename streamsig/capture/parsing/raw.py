@@ -51,7 +51,7 @@ class RawRecording:
     """Whether the times only count the rows, which are frames at `--fps` or unrelated stills."""
     is_still: bool = False
     """Whether it is one pose, held."""
-    part: str | None = None
+    clip_name: str | None = None
     """Its name within a file that holds many."""
     label: str | None = None
     spans: tuple[Span, ...] | None = None

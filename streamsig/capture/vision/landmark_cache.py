@@ -20,7 +20,7 @@ log = logging.getLogger("streamsig")
 VERSION = 2
 """Raise it when the same video would give other times or landmarks."""
 
-Sighting = tuple[float, np.ndarray]
+TimedLandmarks = tuple[float, np.ndarray]
 """Seconds, and landmarks (people, joints, `VALUES`)."""
 
 
@@ -46,19 +46,19 @@ class LandmarkCache:
             return False
         return size > 0 and size % self._record.itemsize == 0
 
-    def read(self) -> Iterator[Sighting]:
+    def read(self) -> Iterator[TimedLandmarks]:
         with self._path.open("rb") as file:
             while data := file.read(self._record.itemsize):
                 time, people, landmarks = np.frombuffer(data, self._record)[0]
                 yield float(time), landmarks[:people]
 
-    def filling(self, sightings: Iterator[Sighting]) -> Iterator[Sighting]:
-        """Pass `sightings` on, and keep them if all are read. A full disk costs only the cache."""
+    def filling(self, found: Iterator[TimedLandmarks]) -> Iterator[TimedLandmarks]:
+        """Pass `found` on, and keep them if all are read. A full disk costs only the cache."""
         partial = self._path.with_suffix(f".{os.urandom(4).hex()}.partial")
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with partial.open("xb") as file:
-                for time, landmarks in sightings:
+                for time, landmarks in found:
                     yield time, landmarks
                     record = np.zeros((), self._record)
                     record["time"], record["people"] = time, len(landmarks)
@@ -68,7 +68,7 @@ class LandmarkCache:
                 partial.replace(self._path)
         except OSError as error:
             log.warning("Landmarks are not cached in %s: %s.", self._path.parent, error.strerror)
-            yield from sightings
+            yield from found
         finally:
             with suppress(OSError):
                 partial.unlink()

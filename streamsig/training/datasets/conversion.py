@@ -162,7 +162,7 @@ def _plan(raws: list[tuple[DataFile, RawRecording]], output: Path) -> list[_Job]
     jobs, used = [], set()
     for file, raw in raws:
         *folders, stem = file.place
-        stem = stem if raw.part is None else f"{stem}_{to_folder_name(raw.part)[:100]}"
+        stem = stem if raw.clip_name is None else f"{stem}_{to_folder_name(raw.clip_name)[:100]}"
         if raw.spans is not None:
             folders = [raw.subject] if raw.subject else folders
         elif raw.label is not None:

@@ -65,6 +65,13 @@ def test_two_hands_in_2d_are_not_one_with_a_confidence(tmp_path, right_first):
     np.testing.assert_allclose(recording.points[:, 0], BOTH[..., :2], atol=1e-6)
 
 
+def test_two_hands_that_count_from_their_wrists_keep_them(tmp_path):
+    hands = BOTH.reshape(-1, 2, 21, 3)
+    shapes = (hands - hands[:, :, :1]).reshape(BOTH.shape)
+    np.save(tmp_path / "a.npy", np.nan_to_num(shapes * (-1, -1, 1)).reshape(-1, 126))
+    np.testing.assert_allclose(read(tmp_path / "a.npy", fps=30).points[:, 0], shapes, atol=1e-6)
+
+
 def test_a_mirrored_picture_with_true_sides(tmp_path):
     mirrored = np.nan_to_num((BOTH + np.array([1, 0, 0])) * (1, -16 / 9, 1))
     np.save(tmp_path / "a.npy", mirrored)

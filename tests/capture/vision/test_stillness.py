@@ -35,6 +35,10 @@ def test_a_pause_is_kept_however_much_changes():
 
 
 def test_no_picture_of_a_real_gesture_is_held_back(data):
-    for path in [*data.glob("videos/asl_webcam/*.mkv"), data / "hand_clips/clicks.mp4"]:
+    for path in [
+        *data.glob("videos/asl_webcam/*.mkv"),
+        data / "hand_clips/clicks.mp4",
+        *data.glob("videos/florence3d/*actor1*"),
+    ]:
         pictures = pictures_of(path)
         assert passed([pictures[0]] * 40 + pictures[1:])[42:].all(), path

@@ -8,7 +8,6 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.raw import Format, RawRecording
 from streamsig.capture.parsing.text import Probe
 from streamsig.capture.source_kinds import is_video, refuse_unused
-from streamsig.capture.video import read_video
 
 FLORENCE_LABELS = (
     *("wave", "drink", "answer_phone", "clap", "tie_lace", "sit_down", "stand_up", "read_watch", "bow"),
@@ -21,6 +20,8 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
+    from streamsig.capture.video import read_video  # here, because every file is asked whether it is a video
+
     refuse_unused({"layout": options.layout, "axes": options.axes, "aspect": options.aspect}, ["video"])
     frames = read_video(path, options)
     if name := _FLORENCE_NAME.match(path.stem):

@@ -148,20 +148,24 @@ def _grab(rest: Posture, rng: Generator, seconds: float | None) -> Gesture:
 
 
 def _swipe(x: int, y: int) -> Maker:
-    """Towards (x, y). The wrist bends and turns along with the stroke."""
+    """Towards (x, y). Either an upright hand wipes, or one that points at the camera slaps from the wrist."""
 
     def make(rest: Posture, rng: Generator, seconds: float | None) -> Gesture:
         middle, hand = _place(rng) - (0.025 * abs(x), 0, 0), _shape(rng, "timrp", (0, 0.6))
         half = np.array([x, y, 0]) * (rng.uniform(0.08, 0.16) if x else rng.uniform(0.06, 0.1))
         half += rng.normal(0, 0.012, 3)
         lean, roll = rng.uniform(0.2, 1.6), hand.roll + abs(x) * rng.uniform(0, 1.1)
+        aims = [np.add(hand.aim, (way * lean * x, 0, 2 * lean * min(way * y, 0))) for way in (-1, 1)]
+        if rng.random() < 0.35:
+            middle[1] += 0.05  # where an upright hand has its knuckles
+            half, roll = half * rng.uniform(0.6, 1), abs(x) * rng.uniform(1.0, 1.6)
+            aims = [
+                rng.normal((0, -0.3, -2), 0.3) + way * rng.uniform(1.5, 5) * np.array([x, y, 0])
+                for way in (-1, 1)
+            ]
         start, end = (
-            _at(
-                rest,
-                middle + way * half,
-                hand.but(aim=np.add(hand.aim, (way * lean * x, 0, lean * min(way * y, 0) * 2)), roll=roll),
-            )
-            for way in (-1, 1)
+            _at(rest, middle + way * half, hand.but(aim=aim, roll=roll))
+            for way, aim in zip((-1, 1), aims, strict=True)
         )
         return Gesture(
             [(rng.uniform(0.6, 0.9), start), (rng.uniform(0.05, 0.3), start)],

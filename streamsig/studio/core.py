@@ -5,68 +5,33 @@ All of it belongs to the thread that calls `run`. That should be the main one, w
 
 import queue
 import time
-from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from typing import Any, Protocol, TypeVar, assert_never
+from typing import Any, TypeVar, assert_never
 
-from streamsig.capture.files import read_recording
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
 from streamsig.live.session import Session
-from streamsig.live.updates import Update
-from streamsig.pose.frame import NONE, Track
+from streamsig.pose.frame import Frame, Track
 from streamsig.pose.layouts import Layout
-from streamsig.pose.recording import Recording, Span
-from streamsig.recognition.messages import PersonState
+from streamsig.pose.recording import Span
 from streamsig.studio import commands
+from streamsig.studio.broadcast import Broadcast
+from streamsig.studio.corrections import add_missed, correct
 from streamsig.studio.history import EventHistory
 from streamsig.studio.library import MAX_UPLOAD_BYTES, Library
-from streamsig.studio.missed import LOOK_BACK_SECONDS, find_missed
 from streamsig.studio.models import Models
 from streamsig.studio.outputs import Outputs
 from streamsig.studio.playback import Playbacks
 from streamsig.studio.prompts import Prompter
 from streamsig.studio.sources import Sources
+from streamsig.studio.tap import Tap
 from streamsig.studio.view import data_view, mismatch
 from streamsig.training.config import Config
 
 Result = TypeVar("Result")
 TICK_SECONDS = 0.05
-COMPARED_EXAMPLES = 5
-
-
-class Audience(Protocol):
-    def show_view(self, view: dict[str, Any]) -> None: ...
-
-    def show_frame(self, update: Update, states: Sequence[PersonState]) -> None: ...
-
-
-class _Tap:
-    """The studio's sink. Pictures go straight to the audience; the rest waits in `updates` for its thread."""
-
-    def __init__(self, audience: Audience) -> None:
-        self.updates: deque[tuple[Update, Any]] = deque()
-        self._audience = audience
-        self._stream: str | None = None
-        self._states: Sequence[PersonState] = ()
-
-    def send(self, update: Update) -> None:
-        self._stream = self._stream or (update.stream if update.frame else None)
-        if update.stream != self._stream:
-            return
-        self._states = update.state.people if update.state else self._states
-        if update.frame:
-            self._audience.show_frame(update, self._states)
-        if update.gone:
-            self._stream, self._states = None, ()
-        self.updates.append(
-            (Update(update.stream, events=update.events, recording=update.recording), update.poses)
-        )
-
-    def close(self) -> None:
-        pass
 
 
 class Studio:
@@ -85,9 +50,9 @@ class Studio:
         self._notice: dict[str, Any] | None = None
         self._data_view: tuple[object, object, dict[str, Any]] = None, None, {}
 
-    def run(self, audience: Audience) -> None:
+    def run(self, broadcast: Broadcast) -> None:
         """Until `stop`."""
-        self._audience, self._tap = audience, _Tap(audience)
+        self._broadcast, self._tap = broadcast, Tap(broadcast)
         self.session.add_sink(self._tap)
         try:
             with closing(self.models):
@@ -111,17 +76,18 @@ class Studio:
     def submit(self, work: Callable[[], Result]) -> Future[Result]:
         """Run `work` in the studio's thread. The result comes after the view that shows its effect."""
         future: Future[Result] = Future()
+        future.set_running_or_notify_cancel()  # what has been asked for is done, even if its tab closes
 
         def job() -> None:
-            future.set_running_or_notify_cancel()
             try:
                 self._catch_up()
                 result = work()
                 self._catch_up()
                 self._show()
             except Exception as error:
-                return None if future.cancelled() else future.set_exception(error)
-            return None if future.cancelled() else future.set_result(result)
+                future.set_exception(error)
+            else:
+                future.set_result(result)
 
         self._jobs.put(job)
         return future
@@ -133,6 +99,7 @@ class Studio:
             case commands.Refresh():
                 library.refresh()
                 self.sources.look_for_cameras()
+                self.models.retry()
             case commands.Undo():
                 self._stop_recording()
                 self._history.forget(change := library.undo())
@@ -167,9 +134,10 @@ class Studio:
             case commands.Delete(name):
                 library.delete(name)
             case commands.Correct(key, label):
-                return self._correct(key, library.known(label))
+                return correct(library, self._history, key, label)
             case commands.Missed(label):
-                return self._add_missed(library.known(label))
+                recent, options = self.session.recent(), self.sources.file_options
+                return add_missed(library, self._history, recent, self.models.own, label, options)
             case commands.SaveLabels(name, spans):
                 library.save_labels(
                     name, [Span(s.start, s.end, s.label, s.person, part=s.part) for s in spans]
@@ -202,56 +170,23 @@ class Studio:
             raise StreamsigError("The source gives no poses, so there is nothing to record.")
         self._prompter = Prompter(order, self.library, self.session, self.sources.performer)
 
-    def _stop_recording(self, label: str | None = None) -> None:
+    def _stop_recording(self, label: str | None = None, notice: str = "") -> None:
         if self._prompter and label in (None, self._prompter.label):
             self._prompter.close()
             self._prompter = None
-
-    def _correct(self, key: int, label: str) -> str:
-        entry = self._history.entry(key)
-        title = f"Said that {entry.event.label} was {'nothing' if label == NONE else label}"
-        name, change = self.library.save_take(label, self._history.example(entry), title)
-        entry.corrected = label, change
-        return name
-
-    def _add_missed(self, label: str) -> str:
-        model, frames = self.models.own, self.session.recent()
-        if model is None or label not in model.labels or label not in self.library.inventory.examples:
-            raise StreamsigError(f"Record a take of {label} under Teach first, to show what to look for.")
-        frames = [frame for frame in frames if frame.time > frames[-1].time - LOOK_BACK_SECONDS]
-        if any(len(frame.points) for frame in frames):
-            recent = Recording.from_frames(frames, "The last seconds")
-            for variant in model.variants_for(recent.layout, recent.dims):
-                if label in model.labels_of(variant) and (
-                    found := find_missed(
-                        variant.body, self._examples(label), recent, self._history.recognized()
-                    )
-                ):
-                    take = [frame for frame in frames if found[0] <= frame.time <= found[1]]
-                    return self.library.save_take(label, take, f"Marked {label} as missed")[0]
-        raise StreamsigError(
-            f"Nothing like {label} went unrecognized in the last {LOOK_BACK_SECONDS:.0f} seconds. "
-            "If it was taken for another gesture, correct that event; or record it under Teach."
-        )
-
-    def _examples(self, label: str) -> list[Recording]:
-        clips: list[Recording] = []
-        for item in self.library.inventory.taught:
-            if len(clips) < COMPARED_EXAMPLES and label in (item.label, *(s.label for s in item.spans or ())):
-                recording = read_recording(item.path, self.sources.file_options)
-                clips += [recording] if item.label else [c for c in recording.clips() if c.label == label]
-        return [clip for clip in clips[:COMPARED_EXAMPLES] if len(clip.times)]
+        if notice:
+            self._notice = {"id": time.monotonic(), "text": notice}
 
     def _catch_up(self, with_frames: bool = True) -> None:
         """Follow what the session has sent, the folder, and training."""
         while self._tap.updates:
-            update, frame = self._tap.updates.popleft()
+            update = self._tap.updates.popleft()
             for event in update.events:
                 self._history.add(event, time.monotonic() - self.began)
             if update.events:
                 self._outputs.note(update)
-            if frame and with_frames:
-                self._follow_frame(frame)
+            if update.frame and with_frames:
+                self._follow_frame(update.frame)
         if self._prompter and self.sources.status in ("failed", "ended"):
             self._stop_recording()
         if (performer := self.sources.performer) and (self._prompter or self.library.inventory.gestures):
@@ -259,7 +194,7 @@ class Studio:
         self.models.follow(self.library.inventory, self.sources.file_options)
         self.models.collect()
 
-    def _follow_frame(self, frame: Any) -> None:
+    def _follow_frame(self, frame: Frame) -> None:
         self.sources.hear()
         self._history.advance(frame.time)
         if len(frame.points):
@@ -269,14 +204,9 @@ class Studio:
             try:
                 prompter.push(frame)
             except StreamsigError as error:
-                self._stop_recording()
-                self._notice = {
-                    "id": time.monotonic(),
-                    "text": f"The take is not saved. {error}",
-                    "failed": True,
-                }
+                self._stop_recording(notice=f"The take is not saved. {error}")
             if prompter.finished:
-                self._stop_recording()
+                self._stop_recording(notice=prompter.warning)
 
     def _show(self) -> None:
         library, inventory, own = self.library, self.library.inventory, self.models.own
@@ -297,4 +227,4 @@ class Studio:
             "opening": self.playbacks.opening,
             "notice": self._notice,
         }
-        self._audience.show_view(self._data_view[2] | view)
+        self._broadcast.show_view(self._data_view[2] | view)

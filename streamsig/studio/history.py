@@ -41,7 +41,7 @@ class EventHistory:
     def __init__(self, recent: Recent) -> None:
         self._recent, self._keys = recent, count()
         self._entries: deque[Entry] = deque(maxlen=KEPT_EVENTS)
-        self._run, self._time = 0, -math.inf
+        self._run = 0
 
     def add(self, event: Event, now: float) -> None:
         if event.type == "start":
@@ -52,7 +52,6 @@ class EventHistory:
 
     def advance(self, time: float) -> None:
         """Keep the poses of each event that is far enough past, before the session forgets them."""
-        self._time = time
         for entry in self._entries:
             if not entry.is_whole and time > min(entry.end + AFTER, entry.event.start + LONGEST_SECONDS):
                 self._keep(entry)

@@ -18,7 +18,7 @@ from streamsig.capture.writing import write_recording
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
 from streamsig.live.takes import from_time_zero
-from streamsig.live.teaching.folder import TakeFolder
+from streamsig.live.teaching.folder import TakeFolder, folder_name
 from streamsig.pose.frame import NONE, Frame
 from streamsig.pose.recording import Span
 from streamsig.studio.inventory import Item, Surveyor
@@ -63,7 +63,7 @@ class Library:
     def add_gesture(self, name: str) -> str:
         label = self._new_label(name)
         with self._change(f"Added {label}") as change:
-            (folder := self.root / to_folder_name(label)).mkdir()
+            (folder := self.root / folder_name(label)).mkdir()
             change.made(folder)
         return label
 
@@ -74,8 +74,8 @@ class Library:
         with self._change(f"Renamed {old} to {new}") as change:
             self._relabel_spans(change, old, new)
             for folder in self.inventory.folders.get(old, ()):
-                change.move(folder, folder.with_name(to_folder_name(new)))
-            if old in self.inventory.settings:
+                change.move(folder, folder.with_name(folder_name(new)))
+            if (path := self.root / SETTINGS_FILE).exists() and old in load_label_settings(path):
                 self._edit_settings(change, lambda tables: tables.update({new: tables.pop(old)}))
         return new
 
@@ -94,7 +94,7 @@ class Library:
 
     def take_folder(self, label: str) -> TakeFolder:
         """Where to write takes of a label. Give each of them to `add_take`."""
-        Change(self.root, label).inside(self.root / to_folder_name(self.known(label)))
+        Change(self.root, label).inside(self.root / folder_name(self.known(label)))
         return TakeFolder(self.root, [label])
 
     def add_take(self, label: str, path: Path, title: str | None = None) -> Change:
@@ -189,6 +189,10 @@ class Library:
         for other in self.inventory.gestures:
             if other != replacing and other.casefold() == label.casefold():
                 raise StreamsigError(f"There is a gesture {other!r} already.")
+        if (folder := self.root / folder_name(label)).is_file():
+            raise StreamsigError(
+                f"{folder} is a file, where the takes of {label!r} belong. Choose another name."
+            )
         return label
 
     def _relabel_spans(self, change: Change, old: str, new: str) -> None:

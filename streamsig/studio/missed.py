@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from streamsig.pose.acting import one_hand
 from streamsig.pose.body import Body
@@ -11,11 +12,12 @@ from streamsig.pose.stretching import condition_clip
 
 LOOK_BACK_SECONDS = 10.0
 MARGIN_SECONDS = 0.3
-RESEMBLANCE = 0.7
-"""A match must cost less than this share of what standing still would."""
-AGEING = 0.04
-"""What each second since a match adds to its cost, as a share."""
-FASTEST = 3
+LEAST_CONCORDANCE = 0.6
+AGEING = 0.01
+"""What each second since a match takes off its concordance, when matches are compared."""
+HELD = 0.05
+"""An example holds a pose if its variance is below this share of its squared distance from the usual pose."""
+SLOWEST = 3
 """Times as slow as an example that a performance may be. It may be faster without limit."""
 
 
@@ -24,24 +26,24 @@ def find_missed(
 ) -> tuple[float, float] | None:
     """The bounds of the stretch that is most like an example or its mirror image, under time warping.
 
-    No stretch reaches into one of those `taken` by events.
+    No stretch reaches into one of those `taken` by events, or through a time out of view.
     """
     templates = [_poses(body, body.adapt(image))[1] for clip in examples for image in (clip, clip.mirrored())]
     matches = []
-    for times, poses in (_poses(body, track) for track in _tracks(body, recent)):
-        blocked = np.zeros(len(times), bool)
+    for track in _tracks(body, recent):
+        times, poses = _poses(body, track)
+        blocked = np.interp(times, track.times, _is_seen(track)) == 0
         for start, end in taken:
             blocked |= (start < times) & (times < end)
-        resting = np.array([np.median(poses, axis=0), np.append(body.rest, np.zeros(body.dims))])
         for template in templates:
-            costs, firsts = _warp(np.where(blocked, np.inf, _distances(template, poses)))
-            costs *= 1 + AGEING * (recent.times[-1] - times)
-            last = costs.argmin()
-            share = costs[last] / (_distances(template, resting).sum(axis=0).max() + 1e-9)
-            matches.append((share, times[firsts[last]], times[last]))
-    share, start, end = min(matches, default=(np.inf, 0, 0))
-    if share >= RESEMBLANCE:
+            costs, paths = _warp(np.where(blocked, np.inf, cdist(template, poses, "sqeuclidean")))
+            scores = np.where(np.isfinite(costs), _concordance(template, poses, paths), -1)
+            ranks = scores - AGEING * (recent.times[-1] - times)
+            if scores[last := ranks.argmax()] >= LEAST_CONCORDANCE:
+                matches.append((ranks[last], times[paths[0, last]], times[last]))
+    if not matches:
         return None
+    _, start, end = max(matches)
     earliest = max((stop for _, stop in taken if stop <= start), default=-np.inf)
     latest = min((begin for begin, _ in taken if begin >= end), default=np.inf)
     return max(start - MARGIN_SECONDS, earliest), min(end + MARGIN_SECONDS, latest)
@@ -57,27 +59,39 @@ def _tracks(body: Body, recent: Recording) -> Iterator[Recording]:
             yield body.adapt(track)
 
 
+def _is_seen(clip: Recording) -> np.ndarray:
+    return ~np.isnan(clip.points).all(axis=(1, 2, 3))
+
+
 def _poses(body: Body, clip: Recording) -> tuple[np.ndarray, np.ndarray]:
     """Times (steps,) and conditioned poses (steps, values), from when the clip's joints are first seen."""
-    seen = clip.times[~np.isnan(clip.points).all(axis=(1, 2, 3))]
+    seen = clip.times[_is_seen(clip)]
     first, last = (seen if len(seen) else clip.times)[[0, -1]]
     steps = max(round((last - first) * body.rate) + 1, 4)
     return np.linspace(first, last, steps), condition_clip(body, clip, steps).reshape(steps, -1)
 
 
-def _distances(template: np.ndarray, poses: np.ndarray) -> np.ndarray:
-    return ((template[:, None] - poses) ** 2).sum(axis=2)
-
-
 def _warp(distances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each step at which a match of the whole template may end: its least cost, and its first step.
+    """For each step at which a match of the whole template may end: its least cost, and its path.
 
-    cost[i, j] = distances[i, j] + min(cost[i - 1, j - k] for k from 0 to `FASTEST`).
+    cost[i, j] = distances[i, j] + min(cost[i - 1, j - k] for k from 0 to `SLOWEST`).
+    Paths are (template steps, steps): the step that each of the template's is matched with.
     """
     steps = np.arange(distances.shape[1])
-    before = np.maximum(steps - np.arange(FASTEST + 1)[:, None], 0)
-    costs, firsts = distances[0], steps
+    before = np.maximum(steps - np.arange(SLOWEST + 1)[:, None], 0)
+    costs, paths = distances[0], steps[None]
     for row in distances[1:]:
         best = before[costs[before].argmin(axis=0), steps]
-        costs, firsts = row + costs[best], firsts[best]
-    return costs, firsts
+        costs, paths = row + costs[best], np.vstack([paths[:, best], steps])
+    return costs, paths
+
+
+def _concordance(template: np.ndarray, poses: np.ndarray, paths: np.ndarray) -> np.ndarray:
+    """(steps,): 2 a.b / (a.a + b.b) for the template and each path's poses. 1 is alike; stillness gives 0.
+
+    Motions are taken about their own means, so that posture does not count; a held pose about the usual pose.
+    """
+    matched, usual = poses[paths], np.median(poses, axis=0)
+    is_held = template.var(axis=0).sum() < HELD * ((template.mean(axis=0) - usual) ** 2).sum()
+    a, b = (it - (usual if is_held else it.mean(axis=0)) for it in (template, matched))
+    return 2 * np.einsum("iv,ijv->j", a, b) / ((a**2).sum() + (b**2).sum(axis=(0, 2)) + 1e-9)

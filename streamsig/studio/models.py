@@ -61,10 +61,6 @@ class Models:
     def chosen(self) -> Model:
         return self.own or self._starter
 
-    @property
-    def is_training(self) -> bool:
-        return self._training is not None
-
     def start(self, inventory: Inventory, options: ReadOptions) -> None:
         """Train if the folder has changed since its model was trained."""
         if self.own and (not inventory.examples or self._is_current(self.own, inventory)):
@@ -75,6 +71,8 @@ class Models:
 
     def follow(self, inventory: Inventory, options: ReadOptions) -> None:
         """Train if what is taught has changed. Sensitivities hold at once."""
+        if inventory is self._inventory:
+            return
         had_examples, self._inventory = bool(self._inventory.examples), inventory
         self._tune()
         if self._taught == (taught := _content(inventory)):
@@ -90,6 +88,11 @@ class Models:
             self.own = self._training = None
             self._set_aside()
             self._run()
+
+    def retry(self) -> None:
+        """If training failed, try again with the next inventory. The disk may have room by now."""
+        if self.error:
+            self._taught = None
 
     def collect(self) -> None:
         """Run and save a model that has been trained."""

@@ -19,17 +19,21 @@ class Prompter:
     def __init__(
         self, order: Record, library: Library, session: Session, performer: PerformerSource | None
     ) -> None:
-        self.label, self.saved = order.label, 0
-        self._library, self._session = library, session
+        self.label, self._library = order.label, library
         self._performer = performer if performer and order.label in performer.names else None
         prompts = plan_takes([order.label], order.takes, order.seconds, rest=0)
         self._sequence = TakeSequence(prompts, library.take_folder(order.label), order.countdown)
-        self._countdown, self._has_acted = order.countdown, False
+        self._has_acted = False
         self._open_take = session.begin_take()
 
     @property
     def finished(self) -> bool:
         return self._sequence.finished
+
+    @property
+    def warning(self) -> str:
+        """What was amiss with the last take, if anything."""
+        return "" if self._sequence.note.startswith("Saved") else self._sequence.note
 
     def push(self, frame: Frame) -> None:
         sequence, prompt = self._sequence, self._sequence.take
@@ -38,7 +42,6 @@ class Prompter:
         sequence.push(frame)
         if prompt.path:
             self._library.add_take(self.label, prompt.path)
-            self.saved += 1
         if self._performer and not sequence.recording:
             self._performer.get_ready(self.label)
             self._has_acted = False
@@ -66,5 +69,5 @@ class Prompter:
             "remaining": round(sequence.remaining, 1),
             "seconds": prompt.seconds,
             "advice": sequence.advice,
-            "note": "" if sequence.recording or sequence.note.startswith("Saved") else sequence.note,
+            "note": "" if sequence.recording else self.warning,
         }

@@ -77,8 +77,7 @@ class Server:
         return runner
 
     async def _in_studio(self, work: Callable[[], Result]) -> Result:
-        """Work that has been asked for is done, even if the tab closes."""
-        return await asyncio.shield(asyncio.wrap_future(self._studio.submit(work)))
+        return await asyncio.wrap_future(self._studio.submit(work))
 
     async def _command(self, request: web.Request) -> web.Response:
         try:

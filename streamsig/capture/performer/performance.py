@@ -107,9 +107,11 @@ class Performer:
 
     def _script(self, seed: int) -> Iterator[Line]:
         is_seated, rounds = False, demo_script(np.random.default_rng([seed, 2]), self._track)
-        if self._track == "hands" and not self.improvising:
-            yield Cue("enter", 0.4)
+        is_waiting = False
         while True:
+            if self._track == "hands" and not (self.improvising or is_waiting):
+                yield Cue("enter", 0.4)
+            is_waiting = not self.improvising
             line: Line = IDLE_SECONDS
             if not self._requests.empty():
                 line, self._next_label = self._requests.get(), NONE

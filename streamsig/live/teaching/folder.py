@@ -31,7 +31,7 @@ class TakeFolder:
     """
 
     def __init__(self, root: Path, labels: Sequence[str], subject: str | None = None) -> None:
-        self._root = root / _checked_name(subject) if subject else root
+        self._root = root / folder_name(subject) if subject else root
         try:
             self._root.mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=self._root).close()
@@ -46,7 +46,7 @@ class TakeFolder:
                 raise StreamsigError(
                     f"The labels {label!r} and {twin!r} differ only in case. Use one of them."
                 )
-            if known.setdefault(label, self._root / _checked_name(label)).is_file():
+            if known.setdefault(label, self._root / folder_name(label)).is_file():
                 raise StreamsigError(
                     f"{known[label]} is a file, where the takes of {label!r} belong. Move it."
                 )
@@ -66,7 +66,7 @@ class TakeFolder:
         return path
 
 
-def _checked_name(text: str) -> str:
+def folder_name(text: str) -> str:
     if len((name := to_folder_name(text)).encode(errors="replace")) > MAX_NAME_BYTES:
         raise StreamsigError(f"{text[:30]!r}... is too long for a folder's name. Shorten it.")
     return name

@@ -7,22 +7,19 @@ import numpy as np
 from streamsig.live.window.canvas import CARD, TEXT, Box, Canvas, Colour, mixed
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import Layout
+from streamsig.pose.steady_view import SteadyView
 from streamsig.pose.stick_figure import StickFigure, as_in_a_mirror, stick_figure
 from streamsig.pose.trust import trusted
 
 Inks = Sequence[Colour]
 """A colour for each joint, and for the strokes that end there."""
-SETTLING_SECONDS = 12.0
-BODY_ROOM, HAND_ROOM = np.array([(-0.2, -0.3), (0.2, 0.06)]), np.array([(-0.8, -0.6), (0.8, 0.4)])
-"""How far the view reaches left and up, then right and down, as a share of the figures' extent."""
 
 
 class Figures:
     """Keeps a steady view of stick figures, which may come in any unit and stand anywhere."""
 
     def __init__(self) -> None:
-        self._view: np.ndarray | None = None
-        self._time = 0.0
+        self._view = SteadyView()
 
     def draw(self, canvas: Canvas, frame: Frame, colours: Sequence[Inks]) -> np.ndarray:
         """Draw each row of the frame. Returns where its joints are, (people, joints, 2); NaN if not seen."""
@@ -39,20 +36,9 @@ class Figures:
 
     def _fit(self, canvas: Canvas, flat: np.ndarray, frame: Frame) -> np.ndarray:
         """(people, joints, 2) from any unit to the canvas's pixels."""
-        if np.isnan(flat).all():
-            return flat
-        bounds = np.array([np.nanmin(flat, axis=(0, 1)), np.nanmax(flat, axis=(0, 1))])
-        extent = max(np.ptp(bounds, axis=0).max(), 1e-9)
-        roomy = bounds + extent * (HAND_ROOM if frame.layout.is_only_hands else BODY_ROOM)
-        if self._view is None or np.abs(self._view - roomy).max() > 3 * extent:
-            self._view = roomy
-        self._view += (roomy - self._view) * min(abs(frame.time - self._time) / SETTLING_SECONDS, 1)
-        self._time, margin = frame.time, 0.05 * extent
-        self._view = np.array(
-            [np.minimum(self._view[0], bounds[0] - margin), np.maximum(self._view[1], bounds[1] + margin)]
-        )
+        view = self._view.around(flat, frame.layout, frame.time)
         size = np.array([canvas.width, canvas.height])
-        return (flat - self._view.mean(axis=0)) * (size / np.ptp(self._view, axis=0)).min() + size / 2
+        return (flat - view.mean(axis=0)) * (size / np.ptp(view, axis=0)).min() + size / 2
 
 
 def top_of(layout: Layout, person: np.ndarray) -> np.ndarray:

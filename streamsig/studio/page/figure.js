@@ -81,7 +81,9 @@ function drawFigure(pen, { limbs, fingers, torso, head, dots }, places, colour) 
   }
   stroke(pen, places, limbs, colour, width);
   const lengths = fingers.map(([a, b]) => distance(places[a], places[b]));
-  stroke(pen, places, fingers, colour, Math.max(Math.max(0, ...lengths) / 9, 1.2));
+  const finger = Math.max(Math.max(0, ...lengths) / 16, 1.2);
+  stroke(pen, places, fingers, colour, finger);
+  discs(pen, places, fingers.flat(), colour, finger);
   discs(pen, places, dots, colour, Math.max(spread(places) / 18, 1.5));
   if (head !== null) discs(pen, places, [head], colour, 0.19 * radius);
 }

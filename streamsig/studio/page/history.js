@@ -8,7 +8,7 @@ import { thumbnail } from "./thumbnail.js";
 import { toast } from "./toasts.js";
 import { iconButton, key, labelChip, name, tint } from "./widgets.js";
 
-const SHOWN_SECONDS = 30;
+const SHOWN_SECONDS = 20;
 /** The event that was picked. Without one, corrections are about the newest. */
 let picked = /** @type {number | null} */ (null);
 /** The event that was shown when the pointer came, so that a new one cannot slip under a click. */
@@ -69,7 +69,7 @@ export function history() {
         name(event.label),
       ),
     );
-  const marks = [30, 20, 10].map((seconds) => h("span", {}, `${seconds} s ago`));
+  const marks = [20, 15, 10, 5].map((seconds) => h("span", {}, `${seconds} s ago`));
   return h(
     "div.history",
     {
@@ -92,11 +92,12 @@ export function correctionBar() {
       { key: "no event" },
       "Make a gesture. Each event shows here, to be corrected with one click.",
     );
-  const choices = view.gestures.map(({ label }, index) =>
-    labelChip(label, index, { onclick: () => correct(label) }),
-  );
-  const nothing = h("button.chip", { onclick: () => correct(NONE) }, "nothing", key("N"));
-  const verdict = event.corrected && `You said: ${event.corrected === NONE ? "nothing" : event.corrected}`;
+  const choice = (/** @type {string} */ label) => ({
+    disabled: event.corrected !== null,
+    "aria-pressed": event.corrected === label,
+    onclick: () => correct(label),
+  });
+  const choices = view.gestures.map(({ label }, index) => labelChip(label, index, choice(label)));
   const hold = (/** @type {number | null} */ eventKey) => () => {
     held = eventKey;
   };
@@ -120,12 +121,8 @@ export function correctionBar() {
     h(
       "div.row.wrap.grow",
       {},
-      h(
-        "span.dim",
-        {},
-        verdict || (choices.length ? "That was" : "Teach a gesture of your own to correct events."),
-      ),
-      !verdict && choices.length > 0 && [nothing, ...choices],
+      h("span.dim", {}, choices.length ? "That was" : "Teach a gesture of your own to correct events."),
+      choices.length > 0 && [h("button.chip", choice(NONE), "nothing", key("N")), ...choices],
     ),
   );
 }

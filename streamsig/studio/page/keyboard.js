@@ -76,7 +76,7 @@ export function onKey(event) {
   const pressing =
     [" ", "Enter"].includes(event.key) && target.matches(":is(button, input, a):focus-visible");
   const sliding = event.key.startsWith("Arrow") && target.matches("[type=range], pre");
-  if (typing || pressing || sliding || !page.connected || event.altKey || isOurOwnPress()) return;
+  if (typing || pressing || sliding || !page.connected || event.altKey || isPressedByGestures(event)) return;
   if (event.repeat && !event.key.startsWith("Arrow")) return;
   if (handle(event)) {
     event.preventDefault();
@@ -84,16 +84,12 @@ export function onKey(event) {
   }
 }
 
-/** A key that a gesture presses while the studio is in front must not correct or record anything. */
-function isOurOwnPress() {
+/** A key that gestures press is no shortcut, or they would correct and record while the studio is in front.
+ * @param {KeyboardEvent} event */
+function isPressedByGestures({ key }) {
   const { on, setting } = view.outputs.keys;
-  return (
-    on &&
-    view.events.some(
-      ({ label, end }) =>
-        Object.hasOwn(Object(setting), label) && (end === null || (page.frame?.now ?? 0) - end < 0.3),
-    )
-  );
+  const name = { " ": "space", Escape: "esc" }[key] ?? key.replace("Arrow", "").toLowerCase();
+  return on && Object.values(setting).some((chord) => chord.toLowerCase().split("+").at(-1) === name);
 }
 
 /** @param {KeyboardEvent} event */

@@ -18,6 +18,8 @@ export class Labelling {
   /** What the next span is called. */
   label = "";
   zoom = 1;
+  /** What was looked for in its pictures. */
+  track = view.source.track;
   /** @type {string[]} */
   #earlier = [];
   /** The spans on disk, as JSON; null if there is no label file. @type {string | null} */

@@ -50,7 +50,7 @@ function draw() {
   drawDialog();
   if (recording.sound) soundPrompt(view.prompt);
   if (view.notice && noticed !== undefined && noticed !== view.notice.id)
-    toast(view.notice.text, view.notice);
+    toast(view.notice.text, { failed: true });
   noticed = view.notice?.id ?? -1;
 }
 

@@ -118,7 +118,7 @@ export class Player {
     }
     this.playback = playback;
     this.motion = motionOutline(playback);
-    this.time = this.start;
+    this.seek(this.start);
     requestAnimationFrame((now) => this.#advance(now, now));
   }
 
@@ -152,6 +152,7 @@ export class Player {
       colour,
       canvas.clientWidth,
       canvas.clientHeight,
+      playhead.parentElement?.clientWidth,
       clock.dataset.time === undefined,
     ].join();
     if (state === this.#painted) return;

@@ -35,7 +35,7 @@ interface View {
   command: string;
   /** By name: how much of a video has been gone through. */
   opening: Record<string, number>;
-  notice: { id: number; text: string; failed: boolean } | null;
+  notice: { id: number; text: string } | null;
 }
 
 interface Take {

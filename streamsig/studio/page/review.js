@@ -20,7 +20,7 @@ export const review = {
   shortcut: "v",
   below() {
     const recording = view.recordings.find(({ name }) => name === sessionStorage.getItem(OPEN_KEY));
-    if (open?.name !== recording?.name) {
+    if (open?.name !== recording?.name || open?.track !== view.source.track) {
       open?.player.close();
       open = recording ? new Labelling(recording.name) : null;
     }
@@ -42,7 +42,7 @@ export const review = {
     const keys = {
       i: () => editing.mark("start"),
       o: () => editing.mark("end"),
-      s: () => editing.save(),
+      s: () => editing.isChanged && editing.save(),
       ArrowDown: () => editing.selectNext(1),
       ArrowUp: () => editing.selectNext(-1),
       Delete: () => editing.remove(),
@@ -203,12 +203,18 @@ function editor(editing) {
       h("span.grow"),
       detected.length > 0 &&
         h("button", { onclick: rendering(() => editing.accept(detected)) }, "Keep all detected"),
-      h(
-        "button.primary",
-        { key: "save", disabled: !editing.canSave, onclick: () => editing.save() },
-        editing.spans.length || editing.isChanged ? "Save labels" : "Save as no gesture",
-        key("S"),
-      ),
+      editing.canSave && !editing.isChanged
+        ? h(
+            "button",
+            { key: "save", title: "Learn all of it as a counter-example", onclick: () => editing.save() },
+            "Save as no gesture",
+          )
+        : h(
+            "button.primary",
+            { key: "save", disabled: !editing.isChanged, onclick: () => editing.save() },
+            "Save labels",
+            key("S"),
+          ),
     ),
     h(
       "form.row.wrap",

@@ -41,7 +41,7 @@ routes.map("/streamsig/start", lambda address, *arguments: print("Seen:", argume
 osc_server.BlockingOSCUDPServer(("127.0.0.1", ${port("osc")}), routes).serve_forever()`,
   },
   command: {
-    title: "Without the studio",
+    title: "Command",
     output: null,
     code: () => view.command,
   },

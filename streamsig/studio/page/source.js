@@ -62,7 +62,7 @@ export function sourceTrouble() {
     { key: "trouble", role: "alert" },
     icon(status === "ended" ? "film" : "warning"),
     h("h2", {}, heading[status]),
-    error && h("p", {}, error),
+    error && h("p", {}, error.replace(/ Without a camera, .*/, "")),
     h(
       "div.row.wrap",
       {},
@@ -76,6 +76,7 @@ export function sourceTrouble() {
             choice.name,
           ),
         ),
+      h("a.button", { href: "#review" }, "Label a video"),
     ),
   );
 }

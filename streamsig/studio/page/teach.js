@@ -163,7 +163,9 @@ function gestureCard({ label, takes, examples, grade, forecast, advice }) {
       advice.map((line) => h("p.advice", { key: line }, line)),
       actions.length > 0 &&
         !actions.includes(label) &&
-        note(`The performer does not know this one. It can do ${actions.join(", ")}.`),
+        note(
+          "The performer does not know this one, and will only rest. Name it as one that it can be asked for.",
+        ),
       takeGrid(takes, label),
       spans > 0 && h("p.dim.small", { key: "spans" }, `${counted(spans, "span")} labelled under Review.`),
       recordRow(label, [

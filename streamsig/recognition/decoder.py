@@ -26,6 +26,9 @@ COMPLETE, FULL_RANGE = 0.75, 0.6
 """A repetition counts once it has covered this share of its path, and this share of the taught range."""
 LEFT_CYCLES = 0.9
 """A sustained action has left its cycles once it has covered this share of its path."""
+RETURN_SECONDS, RETURNING = 1.5, 0.3
+"""For the first after a `start`, a label that looks like the return stroke is ruled out; and then for as long
+as it keeps the second probability."""
 MOST_PHASES = 64
 _ODDS, _DUE, _NEEDED, _SUSTAIN, _SURE, _PATH = range(6)
 _OPEN, _STEPS, _LULL, _REACHED = range(4)
@@ -56,13 +59,16 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
     """Seconds by which it really ends before its last phase is left."""
     reliability: tuple[float, float] = (1.0, 0.0)
     """Slope and offset that take the logit of a score to the logit of the event being real."""
+    returns: tuple[tuple[int, int], ...] = ()
+    """Pairs of labels of which the second looks like the return stroke of the first."""
 
     def check(self, labels: int) -> None:
         require_array(self.path, "path", labels, None)
         require(2 <= self.path.shape[1] <= MOST_PHASES, "path")
-        for name in self.__struct_fields__[1:-1]:
+        for name in self.__struct_fields__[1:-2]:
             require_array(getattr(self, name), name, labels)
         require(bool((self.odds > 0).all() and (self.needed > 0).all()), "decoder")
+        require(all(0 <= label < labels for pair in self.returns for label in pair), "returns")
 
     @property
     def classes(self) -> int:
@@ -117,8 +123,8 @@ class Decoder:
         self._settings, self._rate = settings, float(body.rate)
         self.set_sensitivities(sensitivities)
         self._moves = transitions(phases)
-        self._memory = _memory(labels, phases)
-        self._event, self.scores, self.progress, self._resting, self._changes = self._memory[2:]
+        self._memory = _memory(settings, body.rate)
+        self._event, self.scores, self.progress, self._resting, self._changes = self._memory[2:7]
         self._strokes = Strokes(
             joint_weights, settings.stroke, settings.cycle_stroke, body.dims, body.rate, body.is_hands
         )
@@ -164,18 +170,20 @@ def decode(settings: DecoderSettings, rate: float, probabilities: np.ndarray) ->
 
     Each row is the label; the steps at which it began, was announced and ended; and its score at the start.
     """
-    labels, phases = settings.path.shape
+    phases = settings.path.shape[1]
     return _run(
-        settings.table(rate), transitions(phases), float(rate), probabilities, *_memory(labels, phases)
+        settings.table(rate), transitions(phases), float(rate), probabilities, *_memory(settings, rate)
     )
 
 
-def _memory(labels: int, phases: int) -> tuple[np.ndarray, ...]:
+def _memory(settings: DecoderSettings, rate: float) -> tuple[np.ndarray, ...]:
     """What `_step` keeps, in the order of its arguments."""
+    labels, phases = settings.path.shape
+    returns = np.array([(*pair, RETURN_SECONDS * rate, 0) for pair in settings.returns], np.int64).reshape(-1, 4)
     belief, scores = np.zeros((labels, phases + 2)), np.zeros(labels + 1)
     belief[:, -1] = scores[-1] = 1
     carried, event = np.zeros((labels, phases + 2, 3)), np.array([-1.0, 0, 0, 0])
-    return belief, carried, event, scores, np.zeros(labels), np.ones(labels, bool), np.zeros((2, 4))
+    return belief, carried, event, scores, np.zeros(labels), np.ones(labels, bool), np.zeros((2, 4)), returns
 
 
 @kernel(allocates=True)
@@ -192,10 +200,13 @@ def _step(
     progress: np.ndarray,
     resting: np.ndarray,
     changes: np.ndarray,
+    returns: np.ndarray,
 ) -> int:
     """Advance one step; write up to two `changes` as (started, label, ago, score), and count them."""
     compact()
     labels, phases, current = len(table), belief.shape[1] - 2, int(event[_OPEN])
+    if len(returns):
+        in_view = _without_returns(returns, current if event[_STEPS] == 0 else -1, probabilities, phases + 1, in_view)
     likelihoods, shares, chances = _weighed(table, probabilities, in_view)
     cycling = current >= 0 and table[current, _SUSTAIN] > 0 and event[_REACHED] < LEFT_CYCLES
     under_way = current >= 0 and event[_LULL] == 0 and event[_REACHED] < COMPLETE
@@ -276,6 +287,26 @@ def _weighed(
     return likelihoods, shares, chances
 
 
+@subroutine(allocates=True)
+def _without_returns(
+    returns: np.ndarray, started: int, probabilities: np.ndarray, states: int, possible: np.ndarray
+) -> np.ndarray:
+    """The labels that remain possible. Each row of `returns` is a pair, its steps, and those left."""
+    compact()
+    possible = possible.copy()
+    for row in returns:
+        probability = 0.0
+        for state in range(states):
+            probability += probabilities[row[1] * states + state]
+        if row[0] == started:
+            row[3] = row[2]
+        elif row[3] > (probability > RETURNING):
+            row[3] -= 1
+        if row[3]:
+            possible[row[1]] = False
+    return possible
+
+
 @subroutine()
 def _report(change: np.ndarray, started: int, label: int, ago: float, score: float) -> None:
     change[0], change[1], change[2], change[3] = started, label, round(ago), score
@@ -294,11 +325,12 @@ def _run(
     progress: np.ndarray,
     resting: np.ndarray,
     changes: np.ndarray,
+    returns: np.ndarray,
 ) -> np.ndarray:
     events, in_view, count = np.empty((len(probabilities), 5)), np.ones(len(table), np.bool_), 0
     for step, row in enumerate(probabilities):
         made = _step(
-            table, moves, rate, row, in_view, belief, carried, event, scores, progress, resting, changes
+            table, moves, rate, row, in_view, belief, carried, event, scores, progress, resting, changes, returns
         )
         for started, label, ago, score in changes[:made]:
             if started:

@@ -9,6 +9,7 @@ from streamsig.recognition.decoder import LEFT_CYCLES, DecoderSettings
 from streamsig.recognition.strokes import measured
 from streamsig.training.rehearsal import Rehearsal
 from streamsig.training.rehearsal.movements import STILL, Movement
+from streamsig.training.rehearsal.shapes import bending
 from streamsig.training.targets import path_covered
 from streamsig.training.task import Task
 
@@ -23,6 +24,8 @@ CYCLES_DUE, CYCLES_NEEDED = 0.3, 0.6
 INSTANT_DUE = 0.45
 HELD_SUSTAIN, SUSTAIN = 1.0, 0.3
 """The evidence of each second of a held pose; and of cycles, or of a span, which may be of any length."""
+OPPOSITE, BENDING = -0.5, 0.6
+"""The cosine below which strokes are opposite, and the change of a finger's extension that opens it."""
 EXAMPLES = 20
 
 
@@ -48,7 +51,21 @@ def label_settings(
         cycle_stroke=cycle_stroke,
         lead=0 * each,
         lag=0 * each,
+        returns=_returns(task.body, examples) if task.body.is_hands else (),
     )
+
+
+def _returns(body: Body, examples: list[list[Movement]]) -> tuple[tuple[int, int], ...]:
+    """The pairs of labels whose strokes go opposite ways. Fingers that close and open are two gestures."""
+    strokes = np.array([np.median([_stroke(body, e) for e in mine], axis=0) for mine in examples])
+    strokes /= np.linalg.norm(strokes, axis=1, keepdims=True) + 1e-9
+    return tuple((first, second) for first, second in np.argwhere(strokes @ strokes.T < OPPOSITE).tolist())
+
+
+def _stroke(body: Body, example: Movement) -> np.ndarray:
+    """How each joint moves up to the far point, flattened; 0 if a finger opens or closes."""
+    first, far = body.places(example.poses)[[0, example.far_point]]
+    return (far - first).ravel() * (bending(body, first, far) < BENDING)
 
 
 def _examples(movements: Sequence[Movement], label: int) -> list[Movement]:

@@ -11,6 +11,7 @@ from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
 from streamsig.pose.stretching import condition_clip
 from streamsig.training.anatomy import with_arms_down
+from streamsig.training.rehearsal.shapes import held_shape
 from streamsig.training.targets import FOLDS, HELD_PHASE, INSTANT_SECONDS, motion_phases, smoothed_places
 from streamsig.training.task import Task
 
@@ -18,10 +19,8 @@ STILL = 0.05
 """Body radii. An example whose joints all stay this near their mean holds a pose."""
 WOBBLE, MOST_WOBBLE = 0.12, 0.25
 """A held pose may also stray by the first share of its distance from standing, up to the second in radii."""
-HAND_WOBBLE, SHAPE_CHANGE, SHAPE_TRAVEL, SHAPE_SECONDS = 0.2, 0.7, 0.6, 0.6
-"""A hand strays by up to the first while it holds a shape. A take that shows more is of that shape if the
-fingers move by the second to make it, and the hand travels less than the third in it, and it is held for the
-fourth."""
+HAND_WOBBLE = 0.2
+"""Radii by which a hand in the air may stray in any pose."""
 ACTIVE_SHARE = 0.12
 """Of a take's top speed. Slower motion at either end is stillness."""
 ARRIVAL_SECONDS = 0.8
@@ -63,7 +62,9 @@ def movements_of(task: Task, rng: np.random.Generator) -> list[Movement]:
         ranks[mine] = np.arange(mine.sum())
     most = max(round(MOST_EXAMPLES * task.config.rehearsal.effort), 4 * len(task.labels))
     chosen, upright = shuffled[np.argsort(ranks, kind="stable")[:most]].tolist(), standing(task.body)
-    return [movement for index in chosen for movement in _cut(task, index, upright)]
+    poses = {index: native_poses(task.body, task.clips[index]) for index in chosen}
+    held = _held_shapes(task, poses) if task.body.is_hands else {}
+    return [m for index in chosen for m in _cut(task, index, poses[index], held.get(index), upright)]
 
 
 def standing(body: Body) -> np.ndarray:
@@ -84,9 +85,16 @@ def is_held(body: Body, poses: np.ndarray, upright: np.ndarray) -> bool:
     return bool(stray < np.clip(WOBBLE * away, HAND_WOBBLE if body.is_hands else STILL, MOST_WOBBLE))
 
 
-def _cut(task: Task, index: int, upright: np.ndarray) -> list[Movement]:
+def _held_shapes(task: Task, poses: dict[int, np.ndarray]) -> dict[int, slice]:
+    """By clip: the steps of a take that hold a shape, if most takes of its label have such."""
+    shapes = {index: held_shape(task.body, mine) for index, mine in poses.items() if index < task.takes}
+    votes = np.bincount(task.targets[[*shapes]], [1 if steps else -1 for steps in shapes.values()])
+    return {index: steps for index, steps in shapes.items() if steps and votes[task.targets[index]] > 0}
+
+
+def _cut(task: Task, index: int, poses: np.ndarray, shape: slice | None, upright: np.ndarray) -> list[Movement]:
     """The action in one of the task's clips, in pieces if it is long."""
-    body, rate, poses = task.body, task.body.rate, native_poses(task.body, task.clips[index])
+    body, rate = task.body, task.body.rate
     whole = Movement(
         poses, np.linspace(0, 1, len(poses)), int(task.targets[index]), task.folds[index] % FOLDS, "take"
     )
@@ -94,7 +102,6 @@ def _cut(task: Task, index: int, upright: np.ndarray) -> list[Movement]:
         if task.clips[index].duration < INSTANT_SECONDS:
             return [replace(whole, annotation="instant")]
         whole = replace(whole, annotation="span")
-    shape = _held_shape(body, poses) if body.is_hands and whole.annotation == "take" else None
     if shape or is_held(body, poses, upright):
         return [
             replace(
@@ -116,23 +123,6 @@ def _cut(task: Task, index: int, upright: np.ndarray) -> list[Movement]:
         )
         for part in _pieces(poses, LONGEST_SECONDS * rate)
     ]
-
-
-def _held_shape(body: Body, poses: np.ndarray) -> slice | None:
-    """The steps in which a hand holds a shape that it makes for the take, if it does."""
-    joints = smoothed_places(poses * (np.arange(body.points + 1) < body.points)[:, None], body.rate)
-    shapes = np.linalg.norm(joints[:, :, None] - joints[:, None], axis=3).reshape(len(poses), -1)
-    differences = cdist(shapes, shapes, "chebyshev")
-    away = differences[:, [0, -1]].min(axis=1) if differences[0, -1] < SHAPE_CHANGE else differences[0]
-    furthest = int(away.argmax())
-    alike = differences[furthest] < away[furthest] / 2
-    runs = np.flatnonzero(np.diff(alike, prepend=False, append=False)).reshape(-1, 2)
-    first, stop = next(run for run in runs if run[1] > furthest) if alike.any() else (0, 0)
-    if away[furthest] < SHAPE_CHANGE or len(runs) > 1 or stop - first < (SHAPE_SECONDS + 0.2) * body.rate:
-        return None
-    held = slice(first + round(0.1 * body.rate), stop - round(0.1 * body.rate))
-    places = body.places(poses)[held].mean(axis=1)
-    return held if np.linalg.norm(np.ptp(places, axis=0)) < SHAPE_TRAVEL else None
 
 
 def _pieces(poses: np.ndarray, steps: float) -> list[np.ndarray]:

@@ -16,7 +16,6 @@ class Script:
         self._poses: list[np.ndarray] = []
         self._performances: list[tuple[slice, Movement]] = []
         self._negatives: list[slice] = []
-        self._returns: list[slice] = []
         self._pauses: list[slice] = []
         self.steps = 0
 
@@ -33,10 +32,6 @@ class Script:
     def negative(self, poses: np.ndarray) -> None:
         """Add motion that is no action, unless it happens to be similar to one."""
         self._negatives.append(self._add(poses))
-
-    def return_stroke(self, poses: np.ndarray) -> None:
-        """Add the way back from an action. It is no action, even if it looks like the opposite one."""
-        self._returns.append(self._add(poses))
 
     def episode(self, similarity: Similarity, fold: int, hidden: np.ndarray | None) -> Episode:
         """As a sensor would see it, without the `hidden` joints."""
@@ -55,8 +50,6 @@ class Script:
         for steps in self._negatives:
             targets[steps], phases[steps] = none, 0
         targets[(like_a_motion | like_a_pose) & (targets == none)] = UNSURE
-        for steps in self._returns:
-            targets[steps], phases[steps] = none, 0
         return Episode(observed(body, poses, self._rng, hidden), targets, phases, tuple(spans), fold)
 
     def _add(self, poses: np.ndarray, tempo: float = 1) -> slice:

@@ -151,7 +151,7 @@ class _Director:
         rng, steps = self.rng, len(performance.poses)
         places = wandering_pace(steps, rng, 0.2, self.task.body.rate, rng.uniform(0.4, 1.2))
         back = played(retraced(performance.poses), places)
-        script.return_stroke(back[rng.integers(len(back) // 3 + 1) :])
+        script.negative(back[rng.integers(len(back) // 3 + 1) :])
 
     def _rest(self) -> np.ndarray:
         return self.resting[self.rng.integers(len(self.resting))]

@@ -1,0 +1,114 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import streamsig
+from streamsig import Recognizer, StreamsigError
+from streamsig.capture.performer import Cue, perform, take
+from streamsig.pose.acting import one_hand
+from streamsig.training.config import load_config
+from streamsig.training.parts import by_part
+from tests.streams import events
+
+GESTURES = ["thumbs_up", "victory", "pinch", "swipe_left", "swipe_right", "swipe_down", "circle", "zoom"]
+
+
+def takes(labels, track="hands"):
+    return [take(label, seed, track=track) for label in labels for seed in range(3)]
+
+
+def starts(model, stream):
+    return [(event.label, event.part) for event in events(model, stream) if event.type == "start"]
+
+
+def acted(*cues, seed=7):
+    return perform([0.5, "enter", 1.0, *(step for cue in cues for step in (cue, 1.5))], seed, track="hands")
+
+
+@pytest.fixture(scope="module")
+def model():
+    return streamsig.train(takes(GESTURES))
+
+
+def test_shapes_finger_movements_paths_and_both_hands_give_one_event_each(model):
+    assert starts(model, acted(*GESTURES)) == [
+        (g, "hands" if g == "zoom" else "right_hand") for g in GESTURES
+    ]
+    assert model.track == "hands"
+
+
+def test_the_left_hand_makes_the_same_shapes_and_swipes_the_same_way(model):
+    labels = ["thumbs_up", "victory", "pinch", "swipe_left", "swipe_right"]
+    stream = perform([0.5, *(step for g in labels for step in (Cue(g, side="left"), 1.5))], 7, track="hands")
+    assert starts(model, stream) == [(label, "left_hand") for label in labels]
+
+
+def test_a_circle_the_other_way_round_is_no_event_with_either_hand(model):
+    assert starts(model, acted("circle").mirrored()) == []
+    assert model.trained_on["live"]["circle"]["one_sided"]
+
+
+def test_each_hand_has_its_own_event_at_the_same_moment(model):
+    left = perform([0.5, Cue("victory", 3, side="left"), 1.5], 7, track="hands").between(0, 5)
+    right = perform([0.5, Cue("thumbs_up", 3), 1.5], 8, track="hands").between(0, 5)
+    both = replace(left, points=np.concatenate([left.points[:, :, :21], right.points[:, :, 21:]], axis=2))
+    recognizer = Recognizer(model)
+    for frame in replace(both, confidence=None).between(0, 3.5).frames():
+        recognizer.push_frame(frame)
+    doing = {entry.part: entry.label for entry in recognizer.state().people}
+    assert doing == {"left_hand": "victory", "right_hand": "thumbs_up", "hands": "none"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_hand_that_comes_fidgets_and_goes_raises_nothing(model, seed):
+    script = [0.5, *["enter", 1.0, "leave", 1.5] * 4, "enter", Cue("fidget", 20), "leave", 1.0]
+    assert starts(model, perform(script, seed, track="hands")) == []
+
+
+def test_repetitions_of_a_finger_movement_are_counted(model):
+    found = events(model, perform([0.5, "enter", 1.0, *["pinch", 0.3] * 4, 1.0], 7, track="hands"))
+    assert [event.count for event in found if event.type == "end"] == [1, 2, 3, 4]
+
+
+def test_one_hand_without_a_side_is_recognized_and_a_body_is_told_what_to_track(model, caplog):
+    assert starts(model, one_hand(acted("victory"), "right_")) == [("victory", None)]
+    assert "lacks the joints to recognize zoom" in caplog.text
+    with pytest.raises(StreamsigError, match="--track hands"):
+        Recognizer(model, layout="mediapipe33")
+
+
+def test_a_clip_is_labelled_by_the_part_that_acts(model):
+    clips = [take(label, 7, track="hands") for label in GESTURES]
+    assert [model.labels[row.argmax()] for row in model.probabilities(clips)] == GESTURES
+
+
+def test_one_model_mixes_body_and_hand_labels(tmp_path):
+    parts = {"hands_up": "body", "squat": "body", "thumbs_up": "hand", "victory": "hand"}
+    streamsig.train(takes(parts, "body+hands")).save(tmp_path / "mixed.ssm")
+    model = streamsig.load(tmp_path / "mixed.ssm")
+    assert (model.trained_on["parts"], model.track) == (parts, "body+hands")
+    stream = perform([1.5, *(step for label in parts for step in (label, 2.0))], 7, track="body+hands")
+    assert starts(model, stream) == [
+        (g, "right_hand" if part == "hand" else None) for g, part in parts.items()
+    ]
+
+
+def test_a_setting_names_the_part_and_must_be_possible():
+    def parts(track, part):
+        return [*by_part(takes(["wave"], track), load_config({"labels": {"wave": {"part": part}}}))]
+
+    assert (parts("body+hands", "body"), parts("body+hands", "hand")) == (["body"], ["hand"])
+    with pytest.raises(StreamsigError, match="none of its examples shows"):
+        parts("hands", "body")
+
+
+def test_one_shape_may_mean_something_else_with_each_hand():
+    sides = {"yes": "right", "no": "left"}
+    taught = [
+        replace(take(Cue("victory", side=side), seed, track="hands"), label=label)
+        for label, side in sides.items()
+        for seed in range(3)
+    ]
+    stream = perform([0.5, "victory", 1.5, Cue("victory", side="left"), 1.5], 7, track="hands")
+    assert starts(streamsig.train(taught), stream) == [("yes", "right_hand"), ("no", "left_hand")]

@@ -15,6 +15,8 @@ from streamsig.recognition.sets import Sets
 
 MIN_EVIDENCE = 0.35
 """A label is ruled out while less than this share of its motion would be in view."""
+PAIR_IDLE = 0.7
+"""One hand's labels are ruled out while the score of `none` for both hands together is below this."""
 
 
 class Steps(NamedTuple):
@@ -27,6 +29,8 @@ class Steps(NamedTuple):
     """(steps, points + 1, dims)."""
     in_view: np.ndarray | None
     """(labels,) bool: the labels whose joints can be seen. None if all can."""
+    pair: "Actor | None" = None
+    """For one hand: the actor of both, whose gestures come first."""
 
 
 class Boundary(NamedTuple):
@@ -48,6 +52,7 @@ class Actor:
         variant: Variant,
         slot: int,
         sensitivities: Sequence[float],
+        sets: Sets,
         time: float,
     ) -> None:
         """`slot` is its place in the engine, and `sensitivities` has one for each of the variant's labels."""
@@ -55,7 +60,7 @@ class Actor:
         self.decoder = variant.decoder.decoder(variant.body, variant.evidence, sensitivities)
         self.open: Event | None = None
         self.last_seen = self._first_seen = self._latest_boundary = time
-        self._sets = Sets(len(variant.evidence))
+        self._sets = sets
         self._conditioner = Conditioner(variant.body)
 
     def observe(self, time: float, points: np.ndarray) -> Steps | None:
@@ -73,8 +78,10 @@ class Actor:
     def decode(self, steps: Steps, probabilities: np.ndarray) -> Iterator[Boundary]:
         """Take steps in the order in which `observe` gave them, with their (steps, classes) probabilities."""
         settings, rate = self.variant.decoder, self.variant.body.rate
+        is_overruled = steps.pair and steps.pair.decoder.scores[-1] < PAIR_IDLE
+        possible = np.zeros(len(self.variant.evidence), bool) if is_overruled else steps.in_view
         for step, time in enumerate(steps.times.tolist()):
-            for change in self.decoder.step(probabilities[step], steps.poses[step], steps.in_view):
+            for change in self.decoder.step(probabilities[step], steps.poses[step], possible):
                 shift = (settings.lead if change.started else settings.lag)[change.label]
                 estimate = round(time - change.ago / rate - float(shift), 3)
                 yield self._boundary(change, estimate, steps.frame_time)

@@ -26,7 +26,7 @@ COMPLETE, FULL_RANGE = 0.75, 0.6
 """A repetition counts once it has covered this share of its path, and this share of the taught range."""
 LEFT_CYCLES = 0.9
 """A sustained action has left its cycles once it has covered this share of its path."""
-RETURN_SECONDS, RETURNING = 1.5, 0.3
+RETURN_SECONDS, RETURNING = 1.8, 0.3
 """For the first after a `start`, a label that looks like the return stroke is ruled out; and then for as long
 as it keeps the second probability."""
 MOST_PHASES = 64
@@ -179,7 +179,9 @@ def decode(settings: DecoderSettings, rate: float, probabilities: np.ndarray) ->
 def _memory(settings: DecoderSettings, rate: float) -> tuple[np.ndarray, ...]:
     """What `_step` keeps, in the order of its arguments."""
     labels, phases = settings.path.shape
-    returns = np.array([(*pair, RETURN_SECONDS * rate, 0) for pair in settings.returns], np.int64).reshape(-1, 4)
+    returns = np.array([(*pair, RETURN_SECONDS * rate, 0) for pair in settings.returns], np.int64).reshape(
+        -1, 4
+    )
     belief, scores = np.zeros((labels, phases + 2)), np.zeros(labels + 1)
     belief[:, -1] = scores[-1] = 1
     carried, event = np.zeros((labels, phases + 2, 3)), np.array([-1.0, 0, 0, 0])
@@ -206,7 +208,9 @@ def _step(
     compact()
     labels, phases, current = len(table), belief.shape[1] - 2, int(event[_OPEN])
     if len(returns):
-        in_view = _without_returns(returns, current if event[_STEPS] == 0 else -1, probabilities, phases + 1, in_view)
+        in_view = _without_returns(
+            returns, current if event[_STEPS] == 0 else -1, probabilities, phases + 1, in_view
+        )
     likelihoods, shares, chances = _weighed(table, probabilities, in_view)
     cycling = current >= 0 and table[current, _SUSTAIN] > 0 and event[_REACHED] < LEFT_CYCLES
     under_way = current >= 0 and event[_LULL] == 0 and event[_REACHED] < COMPLETE
@@ -330,7 +334,19 @@ def _run(
     events, in_view, count = np.empty((len(probabilities), 5)), np.ones(len(table), np.bool_), 0
     for step, row in enumerate(probabilities):
         made = _step(
-            table, moves, rate, row, in_view, belief, carried, event, scores, progress, resting, changes, returns
+            table,
+            moves,
+            rate,
+            row,
+            in_view,
+            belief,
+            carried,
+            event,
+            scores,
+            progress,
+            resting,
+            changes,
+            returns,
         )
         for started, label, ago, score in changes[:made]:
             if started:

@@ -11,12 +11,13 @@ from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.mapping import JointMap, joint_map
 from streamsig.pose.observer import Observation
-from streamsig.pose.parts import PartName, hands_in_view
+from streamsig.pose.parts import SIDES, PartName, hands_in_view
 from streamsig.recognition.actor import Actor, Steps
 from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Reason
 from streamsig.recognition.model import Variant
 from streamsig.recognition.pairing import Pair, is_broken_up, nearest_pairs
+from streamsig.recognition.sets import Sets
 
 log = logging.getLogger("streamsig")
 Key = tuple[tuple[int, ...], PartName | None]
@@ -36,12 +37,15 @@ class Roster:
         self.actors: dict[Key, Actor] = {}
         self._engine, self._sensitivities = engine, sensitivities
         self._parts: list[tuple[PartName | None, Variant, JointMap]] = []
+        self._sets_of_hands: dict[Key, Sets] = {}
         self._time = -np.inf
 
     def update(self, frame: Frame, observation: Observation) -> tuple[list[Departure], list[Steps]]:
         """Take a frame that the clock has accepted."""
         earlier, self._time = self._time, frame.time
         departures = []
+        if frame.time < earlier or observation.is_new_skeleton:
+            self._sets_of_hands = {}
         if observation.tick is Tick.BREAK:
             departures = self.dismiss(self.actors, "silent", max(earlier, frame.time))
         elif gone := [
@@ -66,7 +70,8 @@ class Roster:
             for people, joints in groups.items():
                 actor = self.actors.get((people, part)) or self._admit(people, part, variant)
                 if steps := actor.observe(frame.time, joints):
-                    due.append(steps)
+                    pair = self.actors.get((people, "hands")) if part in SIDES else None
+                    due.append(steps._replace(pair=pair) if pair else steps)
         return departures, due
 
     def dismiss(self, keys: Iterable[Key], reason: Reason, time: float | None = None) -> list[Departure]:
@@ -76,8 +81,10 @@ class Roster:
         ]
 
     def _admit(self, people: tuple[int, ...], part: PartName | None, variant: Variant) -> Actor:
-        slot = self._engine.admit(variant)
-        actor = Actor(people, part, variant, slot, self._sensitivities(variant), self._time)
+        slot, sets = self._engine.admit(variant), Sets(len(variant.evidence))
+        if variant.body.is_hands:  # they leave the picture between repetitions
+            sets = self._sets_of_hands.setdefault((people, part), sets)
+        actor = Actor(people, part, variant, slot, self._sensitivities(variant), sets, self._time)
         return self.actors.setdefault((people, part), actor)
 
     def _choose_parts(self, layout: Layout, dims: int) -> None:

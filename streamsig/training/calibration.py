@@ -1,5 +1,6 @@
 """Fitting the decoder to held-out scores, with the matcher that evaluation uses."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -22,6 +23,8 @@ NEEDED = (0.05, 0.1, 0.2, 0.3, 0.4)
 all of them together, and only delays the model."""
 SMOOTHING = (0.5, 1.2, 0.8)
 """In steps of each of those three. The best single cell is mostly luck."""
+LATER_DUES, CLEARLY = (0.5, 0.7, 0.85, 1.0), 1.0
+"""A label waits for one of these phases if that saves this many deviations of its count of errors."""
 SEARCHED_STEPS, IDLE_STEPS = 40_000, 9000
 IDLE_WEIGHT = 0.1
 """Of a false event in synthetic everyday motion, which is far more restless than people are."""
@@ -61,6 +64,7 @@ def calibrate(
     scored = [(episodes[index], scores) for index, scores in fit.scores.items()]
     with_takes = {task.labels[label] for label in task.targets[: task.takes]}
     settings = _searched(task, settings, set(task.labels) - with_takes, scored, recorded=True)
+    settings = _waiting(task, settings, set(task.labels) - with_takes, scored)
     if fit.is_linear:
         settings = _searched(task, settings, with_takes, scored, recorded=False)
     factors = [odds_factor(task.config.label(label).sensitivity) for label in task.labels]
@@ -82,7 +86,9 @@ def _attempt(task: Task, settings: DecoderSettings, episode: Episode, probabilit
     ]
     truth = [span for span in episode.spans or () if span.label in task.labels]
     instants = 2 * sum(map(is_instant, truth)) > len(truth)
-    rule = TAKE_RULE if not episode.recorded else INSTANT_RULE if instants else SPAN_RULE
+    rule: Rule = INSTANT_RULE if instants else SPAN_RULE
+    if not episode.recorded or task.body.is_hands:  # a hand's gesture may be over before it can be told
+        rule = TAKE_RULE
     return Attempt(episode, truth, found, rule, match(truth, found, rule))
 
 
@@ -114,6 +120,27 @@ def _searched(
         np.reshape(objectives, list(map(len, grid.values()))), SMOOTHING, mode="nearest"
     )
     return candidates[smoothed.argmax()] if max(objectives) > 0 else settings
+
+
+def _waiting(
+    task: Task, settings: DecoderSettings, labels: set[str], scored: Sequence[Scored]
+) -> DecoderSettings:
+    """With a later `due` for those of these labels that begin as other recorded motion does."""
+    if not labels:
+        return settings
+    trial = _first([each for each in scored if each[0].recorded], SEARCHED_STEPS)
+    dues = np.maximum(settings.due, np.array([0, *LATER_DUES])[:, None])
+
+    def errors(due: np.ndarray) -> list[int]:
+        counts: Counter[str] = Counter()
+        for attempt in (_attempt(task, replace(settings, due=due), *each) for each in trial):
+            counts.update(each.label for each in (*attempt.truth, *attempt.found))
+            counts.subtract(each.label for pair in attempt.pairs for each in pair)
+        return [counts[label] * (label in labels) for label in task.labels]
+
+    counts = np.array(map_locally(errors, dues), float)
+    counts[1:] += CLEARLY * np.sqrt(counts[0] + 1)
+    return replace(settings, due=np.choose(counts.argmin(axis=0), dues))
 
 
 def _first(scored: Sequence[Scored], steps: int) -> list[tuple[Episode, np.ndarray]]:

@@ -10,7 +10,7 @@ from streamsig.recognition.strokes import measured
 from streamsig.training.rehearsal import Rehearsal
 from streamsig.training.rehearsal.movements import STILL, Movement
 from streamsig.training.rehearsal.shapes import bending
-from streamsig.training.targets import path_covered
+from streamsig.training.targets import path_covered, smoothed_places
 from streamsig.training.task import Task
 
 NEEDED, SURE = 0.35, 0.6
@@ -26,6 +26,8 @@ HELD_SUSTAIN, SUSTAIN = 1.0, 0.3
 """The evidence of each second of a held pose; and of cycles, or of a span, which may be of any length."""
 OPPOSITE, BENDING = -0.5, 0.6
 """The cosine below which strokes are opposite, and the change of a finger's extension that opens it."""
+NEARLY_FASTEST, MOVING = 0.75, 0.4
+"""Of the top speed: what a stroke reaches, and keeps while it lasts."""
 EXAMPLES = 20
 
 
@@ -35,7 +37,7 @@ def label_settings(
     """The settings before calibration. A label with takes goes by those; any other by its spans."""
     examples = [_examples(rehearsal.movements, label) for label in range(len(task.labels))]
     prefixes, each = rehearsal.prefixes, np.ones(len(examples))
-    due, needed, sustain = np.array([_timing(mine) for mine in examples]).T
+    due, needed, sustain = np.array([_timing(task.body, mine) for mine in examples]).T
     stroke, cycle_stroke = np.array(
         [_strokes(task.body, *pair) for pair in zip(examples, joint_weights, strict=True)]
     ).T
@@ -63,9 +65,18 @@ def _returns(body: Body, examples: list[list[Movement]]) -> tuple[tuple[int, int
 
 
 def _stroke(body: Body, example: Movement) -> np.ndarray:
-    """How each joint moves up to the far point, flattened; 0 if a finger opens or closes."""
-    first, far = body.places(example.poses)[[0, example.far_point]]
-    return (far - first).ravel() * (bending(body, first, far) < BENDING)
+    """How each joint moves in the fastest stroke, flattened; 0 if a finger opens or closes in it."""
+    before, after = body.places(example.poses)[[*_fastest(body, example)]]
+    return (after - before).ravel() * (not example.held and bending(body, before, after) < BENDING)
+
+
+def _fastest(body: Body, example: Movement) -> tuple[int, int]:
+    """The first and last step of the first stroke that is nearly the fastest."""
+    places = smoothed_places(example.poses, body.rate)
+    speed = np.linalg.norm(np.diff(places, axis=0, append=places[-1:]), axis=2).mean(axis=1)
+    peak = np.argmax(speed >= NEARLY_FASTEST * speed.max())
+    slow = np.flatnonzero(speed < MOVING * speed.max())
+    return int(slow[slow < peak].max(initial=0)), int(slow[slow > peak].min(initial=len(speed) - 1))
 
 
 def _examples(movements: Sequence[Movement], label: int) -> list[Movement]:
@@ -83,7 +94,7 @@ def _cycles(examples: list[Movement]) -> list[np.ndarray]:
     return cycles if 2 * len(cycles) > len(examples) else []
 
 
-def _timing(examples: list[Movement]) -> tuple[float, float, float]:
+def _timing(body: Body, examples: list[Movement]) -> tuple[float, float, float]:
     """The decoder's `due`, `needed` and `sustain`."""
     if examples[0].annotation == "instant":
         return INSTANT_DUE, NEEDED, 0
@@ -94,6 +105,8 @@ def _timing(examples: list[Movement]) -> tuple[float, float, float]:
     if _cycles(examples):
         return CYCLES_DUE, CYCLES_NEEDED, SUSTAIN
     far_point = np.median([take.phases[take.far_point] for take in examples])
+    if body.is_hands:  # the preparation, in which the fingers open, may go further than the stroke
+        far_point = max(far_point, np.median([take.phases[_fastest(body, take)[1]] for take in examples]))
     return float(np.clip(far_point, EARLIEST, LATEST)), NEEDED, 0
 
 

@@ -16,6 +16,7 @@ from streamsig.pose.frame import NONE
 from streamsig.pose.parts import HAND_TRAVEL, SIDES, Part, hands_in_view
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config
+from streamsig.training.sides import UNKNOWN
 
 log = logging.getLogger("streamsig")
 JUDGED_CLIPS = 7
@@ -23,7 +24,7 @@ PARTS: tuple[Part, ...] = ("body", "hand", "hands")
 
 
 def by_part(recordings: Sequence[Recording], config: Config) -> dict[Part, list[Recording]]:
-    """The examples of each part that has labels. What the other parts' labels show of it is `none`."""
+    """The examples of each part that has labels."""
     if config.body.people > 1 or config.body.joints != "auto" or not any(r.layout.hands for r in recordings):
         return {"body": list(recordings)}
     parts = _parts_of_labels(recordings, config)
@@ -31,16 +32,12 @@ def by_part(recordings: Sequence[Recording], config: Config) -> dict[Part, list[
         part: [
             example
             for recording in recordings
-            for example in _examples(_only(recording, {*parts} - _of(parts, part)), part)
-            if not np.isnan(example.points).all()
+            for example in _examples(_as_seen_by(part, recording, parts), part)
+            if example.label != UNKNOWN and not np.isnan(example.points).all()
         ]
         for part in PARTS
         if part in parts.values()
     } or {"body": list(recordings)}
-
-
-def _of(parts: dict[str, Part], part: Part) -> set[str]:
-    return {label for label, its in parts.items() if its == part}
 
 
 def _parts_of_labels(recordings: Sequence[Recording], config: Config) -> dict[str, Part]:
@@ -77,10 +74,18 @@ def _shows(recording: Recording, part: Part) -> bool:
     return not np.isnan((both_hands if part == "hands" else acting_hand)(recording).points).all()
 
 
-def _only(recording: Recording, other_labels: set[str]) -> Recording:
-    if recording.spans is not None:
-        return replace(recording, spans=tuple(s for s in recording.spans if s.label not in other_labels))
-    return replace(recording, label=NONE) if recording.label in other_labels else recording
+def _as_seen_by(part: Part, recording: Recording, parts: dict[str, Part]) -> Recording:
+    """With the labels of other parts as `none`. One of two hands may well do what a single hand does, so to a
+    single hand their labels teach nothing; the recognizer prefers the pair."""
+
+    def name(label: str) -> str:
+        its = parts.get(label, part)
+        return label if its == part else UNKNOWN if (part, its) == ("hand", "hands") else NONE
+
+    if recording.spans is None:
+        return replace(recording, label=recording.label and name(recording.label))
+    spans = (replace(span, label=name(span.label)) for span in recording.spans)
+    return replace(recording, spans=tuple(span for span in spans if span.label != NONE))
 
 
 def _examples(recording: Recording, part: Part) -> Iterator[Recording]:
@@ -103,7 +108,11 @@ def _examples(recording: Recording, part: Part) -> Iterator[Recording]:
         for side in recording.layout.hands:
             hand = one_hand(recording, side)
             if recording.spans is not None:
-                mine = (s for s, owner in zip(recording.spans, owners, strict=True) if owner == (side,))
+                mine = (
+                    s
+                    for s, owner in zip(recording.spans, owners, strict=True)
+                    if owner == (side,) or s.label == UNKNOWN
+                )
                 hand = replace(hand, spans=tuple(mine))
             yield hand
 

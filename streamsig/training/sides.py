@@ -11,8 +11,10 @@ from streamsig.pose.layouts import swap_sides
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config
 
-SIDEWAYS = 1.5
-"""Hand radii. A gesture that goes this far to a side has a direction, which its mirror image reverses."""
+SIDEWAYS, UPRIGHT = 1.5, 0.7
+"""A hand goes sideways if it moves by the first along x, in radii, and by the second share of its rise."""
+NEARER = 0.5
+"""A label was taught with the other hand if it is this much nearer to a mirror image than the original."""
 UNKNOWN = ""
 """The label of a span that teaches nothing."""
 
@@ -27,14 +29,11 @@ def check_mirror_pairs(config: Config, labels: Sequence[str]) -> None:
 def mirror_labels(config: Config, hand_clips: Sequence[Recording]) -> Callable[[str], str]:
     """What the mirror image of each label is called, going by its name and by its clips if it is of hands."""
     pairs = dict(config.body.mirror_pairs) | {b: a for a, b in config.body.mirror_pairs}
-    reaches = defaultdict(list)
-    for clip in hand_clips:
-        reaches[clip.label].append(_sideways_reach(clip))
-    directed = {label for label, mine in reaches.items() if np.median(mine) > SIDEWAYS}
+    one_sided = _one_sided(hand_clips)
 
     def mirror_label(label: str) -> str:
         image = pairs.get(label, swap_sides(label))
-        return UNKNOWN if image == label and label in directed else image
+        return UNKNOWN if image == label and label in one_sided else image
 
     return mirror_label
 
@@ -75,9 +74,25 @@ def with_other_hand(
     )
 
 
-def _sideways_reach(clip: Recording) -> float:
-    """How far the middle of a clip's hands moves along x, in radii of the first hand."""
+def _one_sided(clips: Sequence[Recording]) -> set[str | None]:
+    """The labels of hands that go sideways, and those whose mirror image is more like another label."""
+    groups = defaultdict(list)
+    for clip in clips:
+        groups[clip.label].append([_outline(clip), _outline(clip.mirrored())])
+    outlines = {label: np.median(mine, axis=0) for label, mine in groups.items()}
+    return {
+        label
+        for label, (own, image) in outlines.items()
+        if own[-1, 0] > max(SIDEWAYS, UPRIGHT * own[-1, 1])
+        or any(
+            np.linalg.norm((other - image)[:-1]) < NEARER * np.linalg.norm((other - own)[:-1])
+            for other, _ in outlines.values()
+        )
+    }
+
+
+def _outline(clip: Recording) -> np.ndarray:
+    """(joints + 1, dims) in radii of one hand: the mean pose, and last how far its middle moves."""
     points = np.ma.masked_invalid(clip.points[:, 0])
-    return float(
-        points[..., 0].mean(axis=1).ptp() / np.ma.median(points[:, :21].var(axis=1).sum(axis=1) ** 0.5)
-    )
+    middles, radius = points.mean(axis=1), np.ma.median(points[:, :21].var(axis=1).sum(axis=1) ** 0.5)
+    return (np.ma.vstack([(points - middles[:, None]).mean(axis=0), middles.ptp(axis=0)]) / radius).filled(0)

@@ -2,16 +2,18 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 
 import streamsig
 from streamsig import Recognizer, StreamsigError
 from streamsig.capture.performer import Cue, perform, take
 from streamsig.pose.acting import one_hand
+from streamsig.pose.layouts import swap_sides
 from streamsig.training.config import load_config
 from streamsig.training.parts import by_part
 from tests.streams import events
 
-GESTURES = ["thumbs_up", "victory", "pinch", "swipe_left", "swipe_right", "swipe_down", "circle", "zoom"]
+GESTURES = ["thumbs_up", "victory", "grab", "swipe_left", "swipe_right", "swipe_down", "circle", "zoom"]
 
 
 def takes(labels, track="hands"):
@@ -39,13 +41,16 @@ def test_shapes_finger_movements_paths_and_both_hands_give_one_event_each(model)
 
 
 def test_the_left_hand_makes_the_same_shapes_and_swipes_the_same_way(model):
-    labels = ["thumbs_up", "victory", "pinch", "swipe_left", "swipe_right"]
-    stream = perform([0.5, *(step for g in labels for step in (Cue(g, side="left"), 1.5))], 7, track="hands")
-    assert starts(model, stream) == [(label, "left_hand") for label in labels]
+    labels = ["thumbs_up", "victory", "grab", "swipe_left", "swipe_right"]
+    assert starts(model, acted(*labels).mirrored()) == [(swap_sides(g), "left_hand") for g in labels]
 
 
-def test_a_circle_the_other_way_round_is_no_event_with_either_hand(model):
-    assert starts(model, acted("circle").mirrored()) == []
+def test_a_circle_the_other_way_round_is_no_event_with_either_hand():
+    model = streamsig.train([take("circle", seed, track="hands") for seed in range(6)])
+    stream = acted(*["circle"] * 8)
+    assert starts(model, stream) == [("circle", "right_hand")] * 8
+    backwards = replace(stream.select(slice(None, None, -1)), times=stream.times)
+    assert starts(model, stream.mirrored()) == starts(model, backwards) == []
     assert model.trained_on["live"]["circle"]["one_sided"]
 
 
@@ -67,8 +72,34 @@ def test_a_hand_that_comes_fidgets_and_goes_raises_nothing(model, seed):
 
 
 def test_repetitions_of_a_finger_movement_are_counted(model):
-    found = events(model, perform([0.5, "enter", 1.0, *["pinch", 0.3] * 4, 1.0], 7, track="hands"))
+    found = events(model, perform([0.5, "enter", 1.0, *["grab", 0.3] * 4, 1.0], 7, track="hands"))
     assert [event.count for event in found if event.type == "end"] == [1, 2, 3, 4]
+
+
+def test_a_set_goes_on_although_the_hand_leaves_the_picture_in_between(model):
+    found = events(model, perform([0.5, *["victory", 0.8] * 3], 7, track="hands"))
+    assert [event.count for event in found if event.type == "end"] == [1, 2, 3]
+
+
+def test_the_way_back_from_a_swipe_is_not_the_opposite_swipe():
+    def swiping(label, *keys):
+        """A still hand that moves to each (time, x in palms)."""
+        still, times = take("open_palm", 0, track="hands"), np.arange(0, keys[-1][0], 1 / 30)
+        hand = still.select(np.full(len(times), len(still.times) // 2))
+        x = gaussian_filter1d(np.interp(times, *zip(*keys, strict=True)), 2) * 130
+        return replace(
+            hand, times=times, points=hand.points + x[:, None, None, None] * (1, 0, 0), label=label
+        )
+
+    taught = [
+        swiping(label, (0.4, 0), (0.4 + seconds, way), (1.8, way))
+        for label, way in (("next", 3), ("back", -3))
+        for seconds in (0.3, 0.4, 0.5)
+    ]
+    stream = swiping(
+        None, (2, 0), (2.4, 3), (3.2, 3), (3.6, 0), (7, 0), (7.4, -3), (8, -3), (8.4, 0), (11, 0)
+    )
+    assert [label for label, _ in starts(streamsig.train(taught), stream)] == ["next", "back"]
 
 
 def test_one_hand_without_a_side_is_recognized_and_a_body_is_told_what_to_track(model, caplog):

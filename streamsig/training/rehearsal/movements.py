@@ -92,7 +92,9 @@ def _held_shapes(task: Task, poses: dict[int, np.ndarray]) -> dict[int, slice]:
     return {index: steps for index, steps in shapes.items() if steps and votes[task.targets[index]] > 0}
 
 
-def _cut(task: Task, index: int, poses: np.ndarray, shape: slice | None, upright: np.ndarray) -> list[Movement]:
+def _cut(
+    task: Task, index: int, poses: np.ndarray, shape: slice | None, upright: np.ndarray
+) -> list[Movement]:
     """The action in one of the task's clips, in pieces if it is long."""
     body, rate = task.body, task.body.rate
     whole = Movement(

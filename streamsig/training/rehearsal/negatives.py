@@ -40,8 +40,11 @@ def limb_motion(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.
 
 
 def hard_negative(limbs: Limbs, take: Movement, other: Movement, rng: np.random.Generator) -> np.ndarray:
-    """The take gone wrong in one way. It may happen to be similar to a take still."""
-    poses, way = take.poses, rng.integers(-6, 12 if limbs.chains else 4)
+    """The take gone wrong in one way. It may happen to be similar to a take still.
+
+    One finger that is held differently does not make another gesture, so a hand has no wrong limb.
+    """
+    poses, way = take.poses, rng.integers(-6, 12 if limbs.chains and not limbs.body.is_hands else 4)
     if (
         way <= 0
     ):  # often, since a take that goes out and back is similar to its reverse, which is then dropped

@@ -8,7 +8,7 @@ from streamsig.pose.body import Body
 WOBBLE, SECONDS = 0.5, 0.9
 """A hand holds a shape while no joint strays by more than the first, in radii, for the second."""
 FORMING, TRAVEL = 0.3, 0.6
-"""A shape is formed if a finger's extension changes by the first, while the hand goes less than the second."""
+"""A shape is formed if a finger's extension changes by the first, and the hand goes less than the second."""
 _FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
 
 

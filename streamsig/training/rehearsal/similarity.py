@@ -12,8 +12,8 @@ KEYS = 8
 TEMPOS = np.array([0.7, 1.0, 1.4])
 SIMILAR = 0.35
 """Motion is similar to a movement if it differs by less than this share of how far the movement goes."""
-LEAST_REACH, LEAST_SHAPE_REACH = 0.2, 2.0
-"""How far any movement counts as going, and any held shape of a hand, in body radii."""
+LEAST_REACH, LEAST_HAND_REACH = 0.2, 2.0
+"""How far any movement counts as going, in body radii. A hand that turns a little moves its tips far."""
 IDLE_SHARE = 0.7
 """A similar stretch with less idle motion in it is a performance."""
 
@@ -36,9 +36,7 @@ class Similarity:
         self._orders = np.argsort(-((keys - upright[:-1]) ** 2).sum(axis=(1, 3)))
         self._offsets = (rows[:, None] * TEMPOS[:, None]).round().astype(int)
         reach = np.maximum(_distance(keys, keys[:, :1]).clip(max=2), 0.5 * _distance(keys, upright[:-1]))
-        self._radii = SIMILAR * reach.clip(
-            np.where(self._held & body.is_hands, LEAST_SHAPE_REACH, LEAST_REACH)
-        )
+        self._radii = SIMILAR * reach.clip(LEAST_HAND_REACH if body.is_hands else LEAST_REACH)
         if len(keys) > 1:  # where examples differ widely, as those of many people do, so may new ones
             nearest = np.array([np.partition(_distance(keys, mine), 1)[1] for mine in keys])
             self._radii = np.clip(1.3 * nearest, self._radii, 1.6 * self._radii)

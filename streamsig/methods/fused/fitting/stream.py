@@ -27,6 +27,8 @@ from streamsig.training.workers import chunked, map_chunks, map_rows
 EXCERPTS, EXCERPT_STEPS, PER_EXCERPT = 500, 48, 5
 """The embedding is fitted to a few windows from each of many excerpts."""
 EMPHASIS = Emphasis(distances=0.5, travel=0.35, signatures=1.6, subspaces=0.65, whitening=0.2)
+HAND_EMPHASIS = Emphasis(distances=1.0, travel=1.2, signatures=0.8, subspaces=0.65, whitening=0.2)
+"""The path of a hand is part of its gesture, and distances tell its shape at any angle."""
 PHASES = 6
 STRIDE = 3
 CHUNK = 16
@@ -105,7 +107,8 @@ def _fit_embedding(task: Task, episodes: Sequence[Episode], rng: np.random.Gener
     excerpts = chunked(windows(EXCERPTS, EXCERPT_STEPS, odds), 4 * CHUNK)
     room = np.empty((EXCERPTS * PER_EXCERPT, spec.size(body)), np.float32)
     sample = map_rows(partial(_sample, spec, body), excerpts, room, "Sampling windows", task.progress(0, 0.1))
-    return fit_embedding(spec, body, sample, task.config.fused.stream_size, EMPHASIS, rng)
+    emphasis = HAND_EMPHASIS if body.is_hands else EMPHASIS
+    return fit_embedding(spec, body, sample, task.config.fused.stream_size, emphasis, rng)
 
 
 def _fit(

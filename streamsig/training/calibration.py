@@ -134,8 +134,8 @@ def _waiting(
     def errors(due: np.ndarray) -> list[int]:
         counts: Counter[str] = Counter()
         for attempt in (_attempt(task, replace(settings, due=due), *each) for each in trial):
-            counts.update(each.label for each in (*attempt.truth, *attempt.found))
-            counts.subtract(each.label for pair in attempt.pairs for each in pair)
+            counts.update([span.label for span in attempt.truth] + [event.label for event in attempt.found])
+            counts.subtract(2 * [span.label for span, _ in attempt.pairs])
         return [counts[label] * (label in labels) for label in task.labels]
 
     counts = np.array(map_locally(errors, dues), float)

@@ -10,6 +10,7 @@ from streamsig.recognition.strokes import measured
 from streamsig.training.rehearsal import Rehearsal
 from streamsig.training.rehearsal.movements import STILL, Movement
 from streamsig.training.rehearsal.shapes import bending
+from streamsig.training.rehearsal.similarity import loop_area
 from streamsig.training.targets import path_covered, smoothed_places
 from streamsig.training.task import Task
 
@@ -104,6 +105,8 @@ def _timing(body: Body, examples: list[Movement]) -> tuple[float, float, float]:
         return 0, NEEDED, SUSTAIN
     if _cycles(examples):
         return CYCLES_DUE, CYCLES_NEEDED, SUSTAIN
+    if np.median([loop_area(body.path(take.poses)) for take in examples]):  # either way round begins alike
+        return LATEST, NEEDED, 0
     far_point = np.median([take.phases[take.far_point] for take in examples])
     if body.is_hands:  # the preparation, in which the fingers open, may go further than the stroke
         far_point = max(far_point, np.median([take.phases[_fastest(body, take)[1]] for take in examples]))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from streamsig.training.anatomy import turned
 from streamsig.training.rehearsal.limbs import Limbs
 from streamsig.training.rehearsal.movements import Movement
 from streamsig.training.rehearsal.variation import ease, mirror_order, mirrored, retraced, stretched, wander
@@ -42,9 +43,9 @@ def limb_motion(limbs: Limbs, pose: np.ndarray, rng: np.random.Generator) -> np.
 def hard_negative(limbs: Limbs, take: Movement, other: Movement, rng: np.random.Generator) -> np.ndarray:
     """The take gone wrong in one way. It may happen to be similar to a take still.
 
-    One finger that is held differently does not make another gesture, so a hand has no wrong limb.
+    One finger that is held differently does not make another gesture, so a hand goes a wrong way instead.
     """
-    poses, way = take.poses, rng.integers(-6, 12 if limbs.chains and not limbs.body.is_hands else 4)
+    poses, way = take.poses, rng.integers(-6, 12 if limbs.chains else 4)
     if (
         way <= 0
     ):  # often, since a take that goes out and back is similar to its reverse, which is then dropped
@@ -56,6 +57,11 @@ def hard_negative(limbs: Limbs, take: Movement, other: Movement, rng: np.random.
         return np.concatenate([begun, retraced(begun)])
     if way == 3:  # only hinted at
         return poses[:1] + rng.uniform(0.1, 0.35) * (poses - poses[:1])
+    if limbs.body.is_hands:  # nowhere, or elsewhere
+        velocity = (way > 7) * turned(poses[:, -1:], rng.uniform(1, 2 * np.pi - 1), (0, 1))
+        return np.concatenate(
+            [poses[:, :-1], velocity * (rng.choice([-1, 1]), 1, 1)[: poses.shape[2]]], axis=1
+        )
     motion = np.array([poses[:, chain].var(axis=0).sum() for chain in limbs.chains]) + 1e-9
     chain = limbs.chains[rng.choice(len(motion), p=motion / motion.sum())]
     if way < 6:  # with a limb left out

@@ -7,7 +7,9 @@ from streamsig.pose.body import Body
 
 WOBBLE, SECONDS = 0.5, 0.9
 """A hand holds a shape while no joint strays by more than the first, in radii, for the second."""
-FORMING, TRAVEL = 0.3, 0.6
+PATH_WEIGHT = 2.5
+"""Of the path in these lengths, so that a finger which draws a small circle is not held."""
+FORMING, TRAVEL = 0.3, 1.5
 """A shape is formed if a finger's extension changes by the first, and the hand goes less than the second."""
 _FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
 
@@ -34,7 +36,8 @@ def bending(body: Body, before: np.ndarray, after: np.ndarray) -> float:
 
 def held_shape(body: Body, poses: np.ndarray) -> slice | None:
     """The longest stretch of a take in which hands keep still, if they have formed a shape for it."""
-    places = uniform_filter1d(body.places(poses), max(1, round(body.rate / 5)), axis=0, mode="nearest")
+    places = poses[:, :-1] + PATH_WEIGHT * body.path(poses)[:, None]
+    places = uniform_filter1d(places, max(1, round(body.rate / 5)), axis=0, mode="nearest")
     near = (np.linalg.norm(places - place, axis=2).max(axis=1) < WOBBLE for place in places[::2])
     runs = [np.flatnonzero(np.diff(row, prepend=False, append=False)).reshape(-1, 2) for row in near]
     first, stop = max(np.concatenate(runs), key=np.ptp)

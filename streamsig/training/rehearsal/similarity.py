@@ -14,6 +14,9 @@ SIMILAR = 0.35
 """Motion is similar to a movement if it differs by less than this share of how far the movement goes."""
 LEAST_REACH, LEAST_HAND_REACH = 0.2, 2.0
 """How far any movement counts as going, in body radii. A hand that turns a little moves its tips far."""
+LOOP, LEAST_LOOP = 0.2, 0.5
+"""A hand's path is a loop if it encloses the first share of the square on its extent, or on the second.
+A stretch is similar to a loop only if it encloses that share of its area, the same way round."""
 IDLE_SHARE = 0.7
 """A similar stretch with less idle motion in it is a performance."""
 
@@ -31,6 +34,7 @@ class Similarity:
         keys = np.array(
             [body.places(movement.poses)[steps] for movement, steps in zip(movements, rows, strict=True)]
         )
+        self._loops = np.array([0 if m.held else loop_area(body.path(m.poses)) for m in movements])
         self._keys = keys.astype(np.float32)
         # The joints that stray furthest come first, since they rule out most stretches.
         self._orders = np.argsort(-((keys - upright[:-1]) ** 2).sum(axis=(1, 3)))
@@ -61,12 +65,27 @@ class Similarity:
     def matches(self, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For each similar stretch: the movement's index, the first step and the length."""
         joints = np.ascontiguousarray(self._body.places(poses).transpose(1, 2, 0), np.float32)
-        origins = np.ascontiguousarray(self._body.path(poses).T, np.float32)
+        origins = np.ascontiguousarray((path := self._body.path(poses)).T, np.float32)
         lengths = _match_lengths(
             joints, origins, self._keys, self._orders, self._offsets, self._radii**2 * KEYS
         )
         movements, firsts = np.nonzero(lengths)
-        return movements, firsts, lengths[movements, firsts]
+        lengths, loops = lengths[movements, firsts], self._loops[movements]
+        alike = loops * _areas(path, firsts, firsts + lengths - 1) >= LOOP * loops**2
+        return movements[alike], firsts[alike], lengths[alike]
+
+
+def _areas(path: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarray:
+    """The signed areas in the picture's plane between stretches of a (steps, dims) path and their chords."""
+    x, y = path.T[:2]
+    swept = np.cumsum([0, *(x[:-1] * y[1:] - y[:-1] * x[1:])])
+    return (swept[lasts] - swept[firsts] - x[firsts] * y[lasts] + y[firsts] * x[lasts]) / 2
+
+
+def loop_area(path: np.ndarray) -> float:
+    """The signed area of a path that is a loop; else 0."""
+    area, extent = _areas(path, np.array(0), np.array(-1)), np.ptp(path, axis=0).max()
+    return float(area) if abs(area) > LOOP * max(extent, LEAST_LOOP) ** 2 else 0.0
 
 
 def _key_steps(movement: Movement) -> np.ndarray:

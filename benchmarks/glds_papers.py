@@ -86,7 +86,9 @@ def nucla_views() -> Iterator[Row]:
     for name in CONFIGS:
         result = evaluate("nucla", "cross-view", configured(name))
         yield Row(f"N-UCLA cross-view, {name}", 74.6, accuracy(result))
-        yield Row(f"N-UCLA cross-view without twins, {name}", None, accuracy(result.without_duplicates()))
+        yield Row(
+            f"N-UCLA cross-view without duplicates, {name}", None, accuracy(result.without_duplicates())
+        )
 
 
 def nucla_subjects() -> Iterator[Row]:
@@ -122,6 +124,7 @@ def precog() -> Iterator[Row]:
     scores = cross_validate(dataset("precog"), protocol, configured("glds")).event_scores()
     assert scores is not None
     yield Row("PRECOG live, event F1 at IoU 0.25, glds", None, 100 * scores.f1)
+    yield Row("Median delay of a start, ms", None, 1000 * (scores.median_delay or 0))
 
 
 TABLES: dict[str, Callable[[], Iterable[Row]]] = {

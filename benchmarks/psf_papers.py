@@ -93,6 +93,7 @@ def live(epochs: int = EPOCHS) -> Iterator[Row]:
     # The epochs are the clip read-out's, which streams do not use.
     scores = cross_validate(data, protocol, config(epochs=1, subposes=[PAIRS])).event_scores()
     yield Row("psf with pairs, live on PRECOG: event F1 at IoU 0.25", None, 100 * scores.f1)
+    yield Row("Median delay of a start, ms", None, 1000 * (scores.median_delay or 0))
 
 
 TABLES: dict[str, Callable[..., Iterable[Row]]] = {

@@ -16,7 +16,6 @@ _DIAGONAL, _BESIDE, _FIRST, _SECOND = range(4)
 """The rows of a `band`: a tridiagonal matrix, whose `_BESIDE[i]` couples i - 1 and i, and room for work."""
 
 
-@subroutine(allocates=True)
 def leading_eigenvectors(grams: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The largest eigenvalues, (n, count), and their vectors, (n, count, size), of (n, size, size) matrices.
 

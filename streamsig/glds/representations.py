@@ -18,8 +18,7 @@ def screw_motions(points: np.ndarray, bones: np.ndarray, bone_axis: int = 0) -> 
 
     A twist is the logarithm of a rigid motion: a rotation vector, then a translation part. The motion is
     the shortest turn between the bones' directions and the shift between their first joints, in the first
-    bone's frame: the shortest turn that lays it along `bone_axis`. That is x in the Lie group
-    representation of Vemulapalli, Arrate and Chellappa (2014). 2D points lie in the plane z = 0.
+    bone's frame: the shortest turn that lays it along `bone_axis`. 2D points lie in the plane z = 0.
     """
     points = np.concatenate([points, np.zeros((*points.shape[:-1], 3 - points.shape[-1]))], axis=-1)
     starts = points[..., bones[:, 0], :]

@@ -1,4 +1,4 @@
-"""From a window of frames to a point on the Grassmann manifold, in compiled code.
+"""From a window of frames to a point on the Grassmann manifold.
 
 A basis is (order, blocks * size): orthonormal rows that span the columns of [C; CA; CA^2; ...]. A window with
 too little rank leaves the last rows zero. All work is in the state of `order` dimensions, so the Kronecker
@@ -46,12 +46,9 @@ def subspaces(windows: np.ndarray, dynamics: Dynamics) -> tuple[np.ndarray, np.n
     frames, energy = np.zeros((count, steps, size)), np.empty(count, np.float32)
     windows = np.ascontiguousarray(windows, np.float32).reshape(frames.shape)
     _load(windows, dynamics.centred, np.zeros((count, size)), frames, energy)
-    if dynamics.ranks:
-        values, temporal, spatial = (np.zeros((count, order, *rest)) for rest in ((), (steps,), (size,)))
-        for index, window in enumerate(frames):
-            found = tucker(window, rows, dynamics.ranks[0], dynamics.ranks[1], order)
-            rank = len(found[0])
-            values[index, :rank], temporal[index, :rank], spatial[index, :rank] = found
+    if dynamics.ranks and count:
+        fits = [tucker(window.reshape(steps, rows, -1), dynamics.ranks, order) for window in frames]
+        values, temporal, spatial = map(np.array, zip(*fits, strict=True))
     else:
         values, temporal = leading_eigenvectors(frames @ frames.mT, order)
         spatial = temporal @ frames

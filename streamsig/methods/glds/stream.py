@@ -26,7 +26,7 @@ class Window(msgspec.Struct, frozen=True, eq=False):
     atoms: np.ndarray
     """(atoms, order, length)."""
     quiet: float
-    """The energy of the calmer windows of the calmest action."""
+    """A low energy for an action, in body radii. Windows with much less are taken for jitter."""
     held: tuple[int, ...] = ()
     """The atoms of held poses, which are compared with the newest frame too."""
 

@@ -4,6 +4,7 @@ import msgspec
 import numpy as np
 
 from streamsig.arrays import require, require_array
+from streamsig.methods.fused.embedding import softmax
 from streamsig.methods.psf.features import FeatureSet
 from streamsig.recognition.importance import Importance
 
@@ -32,9 +33,7 @@ class Classifier(msgspec.Struct, frozen=True, eq=False):
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
         """(n, terms), which it overwrites -> (n, classes)."""
         np.fmax(np.fmin(rows, self.limits[1], out=rows), self.limits[0], out=rows)
-        scores = np.nan_to_num(rows @ self.weights.T + self.bias).astype(float)
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        return softmax(np.nan_to_num(rows @ self.weights.T + self.bias).astype(float))
 
     def importance(self) -> list[Importance]:
         """The mean absolute weight of each group's normalised terms, less what all classes share."""

@@ -20,7 +20,7 @@ from streamsig.training.workers import chunked, map_chunks
 PHASES = 3
 EXAMPLES_PER_ATOM = 20
 QUIET_SHARE = 0.25
-"""Of the calmest action's windows, this share has less energy than `Window.quiet`."""
+"""`Window.quiet` is this quantile of the energy of the windows of the action that moves least."""
 MIN_QUIET = 1e-3
 RIDGE = 2e-3
 CHUNK = 256

@@ -33,17 +33,18 @@ class Example(NamedTuple):
 def fit_readout(task: Task, mirror: bool) -> ClipReadout:
     settings, body = task.config.psf, task.body
     normalisation = learn_normalisation(body, task.clips, settings.clip)
-    fit = partial(_fit, task, normalisation, mirror)
     labels = np.arange(len(task.labels))
     if settings.clip.two_stage and body.people < 2:
         raise StreamsigError("`two_stage` tells one-person actions from two-person ones. Give --people 2.")
     actors = _actors(task) if settings.clip.two_stage else np.full(len(labels), body.people)
-    heads = tuple(
-        Head(tuple(labels[own].tolist()), people, fit(np.where(own, np.cumsum(own) - 1, -1), people))
-        for people in np.unique(actors).tolist()
-        for own in [actors == people]
-    )
-    return ClipReadout(normalisation, heads, fit(actors - 1, body.people) if len(heads) > 1 else None)
+    kinds, heads = np.unique(actors).tolist(), []
+    share = 1 if len(kinds) == 1 else 1 / 3
+    for index, people in enumerate(kinds):
+        own, part = actors == people, task.stage(index * share, (index + 1) * share)
+        classifier = _fit(part, normalisation, mirror, np.where(own, np.cumsum(own) - 1, -1), people)
+        heads.append(Head(tuple(labels[own].tolist()), people, classifier))
+    gate = _fit(task.stage(2 * share, 1), normalisation, mirror, actors - 1, 2) if len(kinds) > 1 else None
+    return ClipReadout(normalisation, tuple(heads), gate)
 
 
 def _actors(task: Task) -> np.ndarray:
@@ -70,7 +71,9 @@ def _fit(
     epochs = [_epoch(variants, schedule.batch, random) for _ in range(schedule.epochs)]
     rates = schedule.learning_rate * np.exp(-schedule.decay * np.arange(schedule.epochs))
     batches = [batch for epoch in epochs for batch in epoch]
-    learner.learn(examples, targets, batches, np.repeat(rates, len(epochs[0])).tolist(), memory)
+    learner.learn(
+        examples, targets, batches, np.repeat(rates, len(epochs[0])).tolist(), task.run.progress, memory
+    )
     return learner.classifier()
 
 

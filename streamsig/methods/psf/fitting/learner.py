@@ -1,4 +1,4 @@
-"""Teaching the network from examples whose features need not all fit in memory."""
+"""Training the network from examples whose features need not all fit in memory."""
 
 import logging
 import math
@@ -16,9 +16,9 @@ from streamsig.methods.psf.features import FeatureSet
 from streamsig.methods.psf.fitting.network import Network, get_device
 from streamsig.methods.psf.fitting.settings import NetworkSettings
 from streamsig.methods.psf.linear import Classifier
-from streamsig.progress import reported
+from streamsig.progress import Progress, reported
 from streamsig.training.task import RunOptions
-from streamsig.training.workers import map_chunks
+from streamsig.training.workers import chunked, map_chunks
 
 log = logging.getLogger("streamsig")
 Example = TypeVar("Example")
@@ -27,7 +27,7 @@ EXAMPLES_FOR_LENGTH = 32
 DIVERGED = 1000
 SLOWINGS = (1, 3, 9)
 """A network that diverges starts again, with its learning rate divided by the next of these."""
-SMALLEST_REACH = 1e-12
+SMALLEST_RANGE = 1e-12
 """A term that varies by less than this is left out."""
 
 
@@ -35,8 +35,7 @@ def rows_of(
     describe: Callable[[Example], np.ndarray], examples: Sequence[Example], terms: int
 ) -> Iterator[np.ndarray]:
     """Each example's row of terms, computed by the workers a few at a time."""
-    size = min(max(1, TERMS_IN_A_CHUNK // terms), 64)
-    chunks = [examples[first : first + size] for first in range(0, len(examples), size)]
+    chunks = chunked(examples, min(max(1, TERMS_IN_A_CHUNK // terms), 64))
     return chain.from_iterable(map_chunks(partial(_describe_all, describe), chunks, "Computing signatures"))
 
 
@@ -59,9 +58,8 @@ class Learner(Generic[Example]):
     ) -> None:
         """`limits` is (2, terms): the ends of each range. `sample` holds examples in random order."""
         self._features, self._describe, self._limits = features, describe, limits
-        self._progress = run.progress
-        self._centres, reach = limits.mean(axis=0), np.ptp(limits, axis=0) / 2
-        self._gains = (reach > SMALLEST_REACH) / np.maximum(reach, np.float32(SMALLEST_REACH))
+        self._centres, half_range = limits.mean(axis=0), np.ptp(limits, axis=0) / 2
+        self._gains = (half_range > SMALLEST_RANGE) / np.maximum(half_range, np.float32(SMALLEST_RANGE))
         squares = [np.square(row).sum() for row in self._normalised(sample[:EXAMPLES_FOR_LENGTH])]
         length, device = math.sqrt(max(float(np.mean(squares)), 1)), get_device(run.device)
         random = np.random.default_rng(run.seed)
@@ -74,6 +72,7 @@ class Learner(Generic[Example]):
         targets: np.ndarray,
         batches: Sequence[np.ndarray],
         rates: Sequence[float],
+        progress: Progress,
         memory: int = 0,
     ) -> None:
         """Take a step for each batch of indices. Rows that come again are kept in up to `memory` bytes."""
@@ -84,9 +83,7 @@ class Learner(Generic[Example]):
         for slowing in SLOWINGS:
             fresh = self._packed([examples[index] for index in order if index not in kept])
             rows = (kept[index] if index in kept else next(fresh) for index in order)
-            for batch, rate in zip(
-                reported(batches, "Training the network", self._progress), rates, strict=True
-            ):
+            for batch, rate in zip(reported(batches, "Training the network", progress), rates, strict=True):
                 inputs, mask = list(islice(rows, len(batch))), self._network.draw_mask()
                 if not self._network.step(inputs, targets[batch], rate / slowing, mask) < DIVERGED:
                     break

@@ -12,20 +12,20 @@ from streamsig.methods.psf.fitting.budget import choose_features
 from streamsig.methods.psf.fitting.learner import Learner, rows_of
 from streamsig.methods.psf.sliding import window_motion
 from streamsig.methods.psf.stream import StreamReadout
-from streamsig.progress import reported
+from streamsig.progress import Progress, reported
 from streamsig.training.holdout import held_out
 from streamsig.training.targets import Episode, balanced
 from streamsig.training.task import StreamFit, Task
 
 PHASES = 3
-"""Few, because each adds a row of weights for every label."""
+"""Of each label. They are few, because each adds a row of a million weights."""
 NONE_WEIGHT = 0.4
-"""Against all actions together. No line parts them from all of everyday motion, so it would drown them."""
+"""The weight of `none` against all actions together. A linear model cannot separate them, so 1 hides them."""
 WINDOWS_FOR_LIMITS = 240
-REACH = 2.0
-"""Tracking glitches give some terms huge maxima, which would shrink their usual values to nothing."""
+DEVIATIONS = 2.0
+"""A term's range is this many standard deviations either way. Its maximum would be a tracking glitch."""
 LEAST_SPREAD = 0.01
-"""As a share of the mean. Less would blow up the rounding errors of a constant term."""
+"""The least standard deviation, as a share of the mean. It keeps a constant term's rounding errors small."""
 HELD_OUT_SHARE = 0.5
 """For this share of the training one fold is held out, so that its scores can calibrate the decoder."""
 CALIBRATION_STEPS = 6000
@@ -44,31 +44,30 @@ def fit_readout(task: Task, episodes: list[Episode]) -> StreamFit:
         task.run, network, features, len(task.labels) * (PHASES + 1) + 1, describe, limits, sample
     )
 
-    def teach(these: Sequence[Episode], share: float) -> StreamReadout:
+    def fit(these: Sequence[Episode], share: float, progress: Progress) -> StreamReadout:
         windows, targets = draw(these, max(1, round(share * settings.stream.windows)))
         batches = np.array_split(np.arange(len(windows)), -(-len(windows) // settings.network.batch))
         rates = settings.network.learning_rate * np.linspace(1, 0, len(batches), endpoint=False)
-        learner.learn(windows, targets, batches, rates.tolist())
+        learner.learn(windows, targets, batches, rates.tolist(), progress)
         return StreamReadout(settings.stream.window, learner.classifier())
 
-    judged, taught = held_out(episodes, CALIBRATION_STEPS)
-    scorer, scores = teach(taught, HELD_OUT_SHARE).scorer(body), {}
-    for index in reported(judged, "Scoring held-out streams", task.run.progress):
+    scored, others = held_out(episodes, CALIBRATION_STEPS)
+    scorer, scores = fit(others, HELD_OUT_SHARE, task.progress(0, 0.4)).scorer(body), {}
+    for index in reported(scored, "Scoring held-out streams", task.progress(0.4, 0.6)):
         scorer.reset(0)
-        scores[index] = scorer.step(
-            np.zeros(len(episodes[index].poses), np.int64), episodes[index].poses
-        ).view
-    return StreamFit(teach(episodes, 1 - HELD_OUT_SHARE), PHASES, scores, is_linear=True)
+        poses = episodes[index].poses
+        scores[index] = scorer.step(np.zeros(len(poses), np.int64), poses).view
+    return StreamFit(fit(episodes, 1 - HELD_OUT_SHARE, task.progress(0.6, 1)), PHASES, scores, is_linear=True)
 
 
 def _usual_ranges(rows: Iterable[np.ndarray]) -> np.ndarray:
-    """(2, terms): each term's mean, less and plus `REACH` standard deviations."""
+    """(2, terms): each term's mean, less and plus `DEVIATIONS` standard deviations."""
     count, total, squares = 0, np.zeros(1), np.zeros(1)
     for row in rows:
         count, total, squares = count + 1, total + row, squares + np.square(row, dtype=float)
     mean = total / count
     spread = np.sqrt(np.maximum(squares / count - mean**2, (LEAST_SPREAD * mean) ** 2))
-    return np.stack([mean - REACH * spread, mean + REACH * spread]).astype(np.float32)
+    return np.stack([mean - DEVIATIONS * spread, mean + DEVIATIONS * spread]).astype(np.float32)
 
 
 def _windows(

@@ -32,7 +32,8 @@ INSTANT_RULE, SPAN_RULE, TAKE_RULE = Instant(0.333), During(0.15), During(AFTERM
 PROMPT_SECONDS, REMAINING_SECONDS = 0.25, 1.0
 """The start of a recorded span is prompt within the first, or while the second of a typical span remains."""
 DELAY_PRICE, LATE_PRICE = 0.03, 0.9
-"""In F1, for each second of delay and for each second beyond prompt."""
+"""In F1, for each second of delay and for each second beyond prompt. A linear read-out pays only the
+first: it cannot tell actions apart that early, and would lose a tenth of its F1 to guessing."""
 
 Scored = tuple[Episode, Callable[[], np.ndarray]]
 """An episode, and what gives its (steps, classes) held-out probabilities."""
@@ -63,10 +64,11 @@ def calibrate(
     """
     scored = [(episodes[index], scores) for index, scores in fit.scores.items()]
     with_takes = {task.labels[label] for label in task.targets[: task.takes]}
-    settings = _searched(task, settings, set(task.labels) - with_takes, scored, recorded=True)
+    late_price = 0 if fit.is_linear else LATE_PRICE
+    settings = _searched(task, settings, set(task.labels) - with_takes, scored, late_price, recorded=True)
     settings = _waiting(task, settings, set(task.labels) - with_takes, scored)
     if fit.is_linear:
-        settings = _searched(task, settings, with_takes, scored, recorded=False)
+        settings = _searched(task, settings, with_takes, scored, late_price, recorded=False)
     factors = [odds_factor(task.config.label(label).sensitivity) for label in task.labels]
     settings = replace(settings, odds=settings.odds * factors)
     attempts = map_locally(lambda each: _attempt(task, settings, each[0], each[1]()), scored)
@@ -93,7 +95,12 @@ def _attempt(task: Task, settings: DecoderSettings, episode: Episode, probabilit
 
 
 def _searched(
-    task: Task, settings: DecoderSettings, labels: set[str], scored: Sequence[Scored], recorded: bool
+    task: Task,
+    settings: DecoderSettings,
+    labels: set[str],
+    scored: Sequence[Scored],
+    late_price: float,
+    recorded: bool,
 ) -> DecoderSettings:
     """One choice for all these labels: each label apart would fit the noise of a few people."""
     if not labels:
@@ -114,7 +121,7 @@ def _searched(
         for values in product(*grid.values())
     ]
     objectives = map_locally(
-        lambda each: _objective([_attempt(task, each, *one) for one in trial], labels), candidates
+        lambda each: _objective([_attempt(task, each, *one) for one in trial], labels, late_price), candidates
     )
     smoothed = gaussian_filter(
         np.reshape(objectives, list(map(len, grid.values()))), SMOOTHING, mode="nearest"
@@ -148,7 +155,7 @@ def _first(scored: Sequence[Scored], steps: int) -> list[tuple[Episode, np.ndarr
     return [(episode, scores()) for episode, scores in scored[: int(np.searchsorted(lengths, steps)) + 1]]
 
 
-def _objective(attempts: Sequence[Attempt], labels: set[str]) -> float:
+def _objective(attempts: Sequence[Attempt], labels: set[str], late_price: float) -> float:
     """F1 on these labels, less a price for the delay of recorded spans."""
     hits = true = 0
     found, times = 0.0, []
@@ -161,7 +168,7 @@ def _objective(attempts: Sequence[Attempt], labels: set[str]) -> float:
             times += [(event.decided - span.start, span.end - span.start) for span, event in pairs]
     delay, length = np.quantile(times or [(0, 0)], [0.4, 0.45, 0.5, 0.55, 0.6], axis=0).mean(axis=0)
     late = max(delay - max(PROMPT_SECONDS, length - REMAINING_SECONDS), 0)
-    return float(f1_score(hits, true, round(found)) - DELAY_PRICE * delay - LATE_PRICE * late)
+    return float(f1_score(hits, true, round(found)) - DELAY_PRICE * delay - late_price * late)
 
 
 def _label_medians(values: np.ndarray, labels: np.ndarray, count: int) -> np.ndarray:

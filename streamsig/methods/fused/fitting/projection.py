@@ -56,6 +56,9 @@ def _scale(spec: FeatureSpec, body: Body, emphasis: Emphasis, spread: np.ndarray
     places = np.split(np.arange(len(spread)), np.cumsum([np.prod(shape) for shape in shapes[:-1]]))
     moments = places[0].reshape(shapes[0])
     blocks = [(places[1], emphasis.signatures)]
+    if body.is_hands:  # the origin's signature tells which way a path turns, and would be one among many
+        paths = places[1].reshape(shapes[1])
+        blocks = [(paths[..., :-1], emphasis.signatures), (paths[..., -1], emphasis.travel)]
     for moment in (0, 1):
         blocks += [
             (moments[:, moment, 0, :-1], emphasis.distances),

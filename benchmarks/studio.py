@@ -41,11 +41,14 @@ WATCH = """async () => {
   window.stalled = new WebSocket(new URL("socket", location.href).href.replace("http", "ws"));
   window.view = (await import("./state.js")).view;
 }"""
-TIME_NEW_MODEL = """async (selector) => {
+TIME_NEW_MODELS = """async (selector) => {
   const [version, began] = [view.model.version, performance.now()];
+  const until = async (holds) => {
+    while (!holds()) await new Promise((wake) => setTimeout(wake, 10));
+    return (performance.now() - began) / 1000;
+  };
   document.querySelector(selector).click();
-  while (view.model.version === version) await new Promise((wake) => setTimeout(wake, 5));
-  return (performance.now() - began) / 1000;
+  return [await until(() => view.model.version !== version), await until(() => view.model.training === null)];
 }"""
 
 
@@ -83,10 +86,10 @@ def rows(name: str, studio: RunningStudio, page: Page, has_performer: bool) -> I
     expect(page.locator("#model-state")).to_have_text("Knows 6 gestures")
     expect(page.locator("#overlay .message")).to_have_count(0)
     with closing(Watch(studio, page)) as watch:
-        page.evaluate(TIME_NEW_MODEL, ".score [role=switch]")  # after which the worker is warm
+        page.evaluate(TIME_NEW_MODELS, ".score [role=switch]")  # after which the worker is warm
         watch.read()
         time.sleep(IDLE_SECONDS)
-        yield row("idle", *watch.read(), "", "")
+        yield row("idle", *watch.read(), "", "", "")
         delays, lags, seconds, used = [], [], [], worker_seconds(studio)
         for round_ in range(ROUNDS):
             label, button = LABELS[round_ % 3], ".score [role=switch]"
@@ -95,13 +98,12 @@ def rows(name: str, studio: RunningStudio, page: Page, has_performer: bool) -> I
                 expect(page.locator(".banner.ended")).to_contain_text(label)
                 button = f".correction [title={label}]"
             watch.read()
-            seconds.append(page.evaluate(TIME_NEW_MODEL, button))
+            seconds.append(page.evaluate(TIME_NEW_MODELS, button))
             for collected, new in zip((delays, lags), watch.read(), strict=True):
                 collected += new
         processor = (worker_seconds(studio) - used) / ROUNDS
-        yield row(
-            "training", delays, lags, f"{np.median(seconds):.1f} ({max(seconds):.1f})", f"{processor:.1f}"
-        )
+        waits = [f"{np.median(wait):.1f} ({max(wait):.1f})" for wait in np.transpose(seconds)]
+        yield row("training", delays, lags, *waits, f"{processor:.1f}")
 
 
 def measure() -> Iterator[list[str]]:
@@ -119,5 +121,6 @@ def measure() -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     header = ["Source", "Frame to page, median ms", "95th percentile", "Recognition's worst lag, ms"]
-    print_table([*header, "To the new model, median (worst) s", "Training's processor time, s"], measure())
+    header += ["To a new model, median (worst) s", "To the whole model", "Training's processor time, s"]
+    print_table(header, measure())
     print(f"\nLoad: {psutil.getloadavg()[0]:.1f} on {os.cpu_count()} cores.")

@@ -20,15 +20,17 @@ from streamsig.studio import commands
 from streamsig.studio.broadcast import Broadcast
 from streamsig.studio.corrections import add_missed, correct
 from streamsig.studio.history import EventHistory
+from streamsig.studio.inventory import Inventory
 from streamsig.studio.library import MAX_UPLOAD_BYTES, Library
 from streamsig.studio.models import Models
 from streamsig.studio.outputs import Outputs
 from streamsig.studio.playback import Playbacks
 from streamsig.studio.prompts import Prompter
+from streamsig.studio.retraining import Retrainer
 from streamsig.studio.sources import Sources
 from streamsig.studio.tap import Tap
 from streamsig.studio.view import data_view, mismatch
-from streamsig.training.config import Config
+from streamsig.training.config import Config, LabelSettings
 
 Result = TypeVar("Result")
 TICK_SECONDS = 0.05
@@ -41,12 +43,14 @@ class Studio:
         self._stopping = False
         self.session = Session([])
         config = config.for_people(None, 2 if options.people == 2 else 1)  # as `record` does
-        self.models = Models(self.session, library.root, config, lambda: self._jobs.put(lambda: None))
-        options = options.looking_for(self.models.config.body.people)
+        self.retrainer = Retrainer(library.root, config, wake=lambda: self._jobs.put(lambda: None))
+        self.models = Models(self.session, self.retrainer.model)
+        options = options.looking_for(self.retrainer.config.body.people)
         self.sources = Sources(self.session, source, options, options.track or self._taught_track())
         self._history, self._outputs = EventHistory(self.session.recent), Outputs(self.session)
         self._prompter: Prompter | None = None
         self._layout: Layout | None = None
+        self._followed: Inventory | None = None
         self._notice: dict[str, Any] | None = None
         self._data_view: tuple[object, object, dict[str, Any]] = None, None, {}
 
@@ -55,9 +59,10 @@ class Studio:
         self._broadcast, self._tap = broadcast, Tap(broadcast)
         self.session.add_sink(self._tap)
         try:
-            with closing(self.models):
+            with closing(self.retrainer):
                 self._show()
-                self.models.start(self.library.inventory, self.sources.file_options)
+                self.retrainer.start(self.library.inventory, self.sources.file_options)
+                self.session.swap_model(self.models.chosen)  # loads the kernels before a frame needs them
                 self.session.start()
                 self._open_source(self.sources.id, self.sources.track)
                 while not self._stopping:
@@ -99,7 +104,6 @@ class Studio:
             case commands.Refresh():
                 library.refresh()
                 self.sources.look_for_cameras()
-                self.models.retry()
             case commands.Undo():
                 self._stop_recording()
                 self._history.forget(change := library.undo())
@@ -191,8 +195,17 @@ class Studio:
             self._stop_recording()
         if (performer := self.sources.performer) and (self._prompter or self.library.inventory.gestures):
             performer.improvising = False
-        self.models.follow(self.library.inventory, self.sources.file_options)
-        self.models.collect()
+        self._follow_training()
+
+    def _follow_training(self) -> None:
+        retrainer, inventory = self.retrainer, self.library.inventory
+        if inventory is not self._followed:
+            self._followed, settings = inventory, inventory.settings | retrainer.config.labels
+            retrainer.follow(inventory, self.sources.file_options)
+            self.models.tune({it: settings.get(it, LabelSettings()).sensitivity for it in inventory.examples})
+        retrainer.collect()
+        if not self._history.is_acting(time.monotonic() - self.began):  # a swap would cut the event short
+            self.models.use(retrainer.draft or retrainer.model)
 
     def _follow_frame(self, frame: Frame) -> None:
         self.sources.hear()
@@ -209,10 +222,10 @@ class Studio:
                 self._stop_recording(notice=prompter.warning)
 
     def _show(self) -> None:
-        library, inventory, own = self.library, self.library.inventory, self.models.own
-        if self._data_view[0] is not inventory or self._data_view[1] is not own:
-            self._data_view = inventory, own, data_view(inventory, own)
-        model = self.models.view()
+        library, inventory, retrainer = self.library, self.library.inventory, self.retrainer
+        if self._data_view[0] is not inventory or self._data_view[1] is not retrainer.model:
+            self._data_view = inventory, retrainer.model, data_view(inventory, retrainer.model)
+        model = self.models.view() | retrainer.view()
         folder = {"name": library.root.name, "path": str(library.root), "undo": library.journal.last}
         view = {
             "folder": folder | {"problems": inventory.problems, "upload_limit": MAX_UPLOAD_BYTES},
@@ -222,7 +235,7 @@ class Studio:
             "events": self._history.view(),
             "outputs": self._outputs.view(),
             "command": self._outputs.command(
-                self.sources.arguments(), self.models.path if own else None, model["labels"]
+                self.sources.arguments(), retrainer.path if retrainer.model else None, model["labels"]
             ),
             "opening": self.playbacks.opening,
             "notice": self._notice,

@@ -14,7 +14,7 @@ from streamsig.recognition.messages import Event
 KEPT_EVENTS = 100
 BEFORE, AFTER = 1.5, 1.0
 """Seconds around an event that its example holds, unless another event is there."""
-LONGEST_SECONDS = 15.0
+HELD_SECONDS, LONGEST_SECONDS = 3.0, 15.0
 Recent = Callable[[float | None, float | None], list[Frame]]
 
 
@@ -80,6 +80,11 @@ class EventHistory:
         if sum(len(frame.points) > 0 for frame in frames) < 2:
             raise StreamsigError("The poses of that event are gone. Correct the next one.")
         return frames
+
+    def is_acting(self, now: float) -> bool:
+        """Whether an event is open, other than one that is being held. `now` is on the page's clock."""
+        starts = (entry.event.start + entry.offset for entry in self._entries if entry.event.end is None)
+        return any(now - start < HELD_SECONDS for start in starts)
 
     def recognized(self) -> Sequence[tuple[float, float]]:
         """When gestures were going on, on the source's present clock."""

@@ -103,9 +103,9 @@ class Server:
             partial.unlink(missing_ok=True)
 
     async def _model(self, request: web.Request) -> web.Response:
-        if (models := self._studio.models).own is None:
+        if (retrainer := self._studio.retrainer).model is None:
             raise web.HTTPNotFound(text="There is no model yet. Teach a gesture first.")
-        return web.Response(body=await asyncio.to_thread(models.path.read_bytes))
+        return web.Response(body=await asyncio.to_thread(retrainer.path.read_bytes))
 
     async def _playback(self, request: web.Request) -> Playback:
         studio, name, cancelled = self._studio, request.query.get("name", ""), threading.Event()

@@ -102,7 +102,10 @@ function keyTable(keys) {
 }
 
 function modelCard() {
-  const own = view.model.origin === "own" || view.model.objection !== null;
+  const { saved, training } = view.model;
+  const place = saved
+    ? `Kept up to date as ${view.folder.name}/model.ssm.`
+    : "There is none yet. Teach a gesture first.";
   return h(
     "section.card.padded",
     { key: "model" },
@@ -113,15 +116,10 @@ function modelCard() {
         "div.grow",
         {},
         h("h2", {}, "Your model"),
-        h(
-          "p.dim.small",
-          {},
-          own
-            ? `Kept up to date as ${view.folder.name}/model.ssm.`
-            : "There is none yet. Teach a gesture first.",
-        ),
+        h("p.dim.small", {}, training === null ? place : "It is being trained."),
       ),
-      own &&
+      saved &&
+        training === null &&
         h("a.button", { href: "model", download: `${view.folder.name}.ssm` }, icon("download"), "Download"),
     ),
   );

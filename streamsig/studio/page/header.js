@@ -41,13 +41,13 @@ export function header() {
 }
 
 function modelState() {
-  const { origin, labels, training, error } = view.model;
+  const { origin, labels, training, refining, error } = view.model;
   const state = (
     /** @type {string} */ kind,
     /** @type {string} */ text,
     /** @type {Node | null} */ more = null,
   ) => h(`div.state.${kind}`, { id: "model-state" }, more ?? h("i.dot"), text);
-  if (training !== null) return state("busy", "Learning", bar(training));
+  if (training !== null) return state("busy", refining ? "Refining" : "Learning", bar(training));
   if (error) return state("failed", "Training failed");
   if (origin === "own") return state("ready", `Knows ${counted(labels.length, "gesture")}`);
   return state("idle", origin === "starter" ? "Starter model" : "No model");

@@ -11,6 +11,9 @@ interface View {
     version: number;
     /** The share of a running training that is done. */
     training: number | null;
+    /** A draft runs while the whole model is trained. */
+    refining: boolean;
+    saved: boolean;
     error: string | null;
     /** Why the model is not running on this source. */
     objection: string | null;

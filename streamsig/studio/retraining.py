@@ -18,8 +18,9 @@ from streamsig.recognition.model_file import load
 from streamsig.studio.inventory import Inventory
 from streamsig.studio.journal import Change
 from streamsig.training.config import Config
-from streamsig.training.datasets import Dataset, load_dataset
+from streamsig.training.datasets import Dataset
 from streamsig.training.datasets.dataset import SETTINGS_FILE
+from streamsig.training.datasets.loading import report_skipped, survey_dataset
 
 MODEL_FILE = "model.ssm"
 DRAFT_EFFORT = 0.3
@@ -34,9 +35,13 @@ class _Folder:
 
     root: Path
     options: ReadOptions
+    unlabelled: set[Path]
+    """Reading these would only cost time: minutes, for a video."""
 
     def __iter__(self) -> Iterator[Dataset]:
-        yield load_dataset(self.root, self.options)
+        dataset = survey_dataset(self.root, self.options, unread=self.unlabelled)
+        report_skipped(dataset.skipped)
+        yield dataset
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,10 @@ class Retrainer:
             return
         self.error = None
         if inventory.examples:  # a sensitivity holds without training, so it needs no draft
-            self._train(_Folder(self.path.parent, options), is_draft=self._wants_drafts and not is_alike)
+            unlabelled = {it.path for it in inventory.items.values() if not it.label and it.spans is None}
+            self._train(
+                _Folder(self.path.parent, options, unlabelled), is_draft=self._wants_drafts and not is_alike
+            )
         elif before and before.examples:
             if self._job:
                 self._job.training.cancel()

@@ -287,6 +287,22 @@ def test_corrections_become_takes_and_the_new_model_takes_over(visit, taught):
     )
 
 
+def test_no_key_is_pressed_while_a_take_is_recorded(visit, taught):
+    page = visit(taught, "connect")
+    taught.command("SetOutput", kind="keys", on=True, setting={"clap": "n"})
+    taught.command("Record", label="clap", takes=2, seconds=4, countdown=0.2)
+    expect(page.locator(".prompt")).to_contain_text("take 2 of 2")
+    page.keyboard.press("y")
+    expect(page.locator(".correction .subject")).to_contain_text("clap")
+    page.keyboard.press("n")  # as the gesture would
+    page.keyboard.press("c")
+    page.keyboard.press("Escape")
+    expect(page.locator(".prompt")).to_have_count(0)
+    expect(page.get_by_label("Sent")).to_contain_text("Nothing yet")
+    expect(page.get_by_label("Undo")).to_have_attribute("title", "Undo: Recorded a take of clap")
+    taught.command("SetOutput", kind="keys", on=False, setting={})
+
+
 def test_a_hand_gesture_is_taught_and_the_track_can_be_changed(visit, tmp_path):
     with running_studio(with_takes(tmp_path, ["victory"], 2, "hands"), "--source", "demo") as studio:
         page = visit(studio)

@@ -52,7 +52,8 @@ def test_it_trains_at_its_start_only_if_the_model_is_out_of_date(library, change
         assert (retrainer.view()["training"] is not None) == trains
 
 
-def test_a_draft_comes_first_and_only_the_whole_model_is_saved(library):
+def test_a_draft_comes_first_and_only_the_whole_model_is_saved(library, caplog):
+    (library.root / "unlabelled.mp4").write_text("which would be reported if it were read")
     theirs = (library.root / "model.ssm").read_bytes()
     with started(library) as retrainer:
         library.delete_gesture("clap")
@@ -67,6 +68,7 @@ def test_a_draft_comes_first_and_only_the_whole_model_is_saved(library):
             None,
         )
         assert [path.read_bytes() for path in library.root.glob(".trash/*/model.ssm")] == [theirs]
+        assert "unlabelled" not in caplog.text
 
         (library.root / "labels.toml").write_text("[wav]\nsensitivity = 0.3")
         library.refresh()

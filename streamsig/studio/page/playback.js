@@ -28,15 +28,14 @@ export function frameAt({ times }, time) {
   return low;
 }
 
-/** The joint that differs most between two frames, counted through all people, and by how much.
+/** The greatest distance that any joint has between two frames.
  * @param {Playback} playback @param {number} a @param {number} b */
 export function greatestMove({ points, people, skeleton }, a, b) {
   const joints = people * skeleton.joints;
-  const most = { joint: 0, distance: 0 };
+  let most = 0;
   for (let joint = 0; joint < joints; joint++) {
     const [i, j] = [2 * (a * joints + joint), 2 * (b * joints + joint)];
-    const distance = Math.hypot(points[i] - points[j], points[i + 1] - points[j + 1]);
-    if (distance > most.distance) Object.assign(most, { joint, distance });
+    most = Math.max(most, Math.hypot(points[i] - points[j], points[i + 1] - points[j + 1]) || 0);
   }
   return most;
 }

@@ -182,9 +182,8 @@ function motionOutline(playback) {
   const { times } = playback;
   const step = Math.max(Math.ceil(times.length / MOTION_POINTS), 2);
   const frames = [...times.keys()].filter((frame) => frame % step === 0);
-  const moves = frames.map(
-    (frame) =>
-      greatestMove(playback, Math.max(frame - step, 0), Math.min(frame + step, times.length - 1)).distance,
+  const moves = frames.map((frame) =>
+    greatestMove(playback, Math.max(frame - step, 0), Math.min(frame + step, times.length - 1)),
   );
   const most = moves.toSorted((a, b) => a - b)[Math.floor(0.98 * moves.length)] || 1;
   const place = (/** @type {number} */ frame) =>

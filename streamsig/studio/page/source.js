@@ -47,8 +47,8 @@ export function sourceTrouble() {
       "div.message",
       { key: status },
       h("div.spinner"),
-      h("h2", {}, `Waiting for: ${title}`),
-      h("p", {}, "The first start takes longer."),
+      h("h2", {}, id.includes("://") ? `Listening to ${title}` : `${title} is starting`),
+      h("p", {}, id.includes("://") ? "No poses have come yet." : "The first start takes longer."),
     );
   }
   const heading = {

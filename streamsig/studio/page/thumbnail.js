@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { drawScene } from "./figure.js";
-import { frameAt, greatestMove, loadPlayback, posesAt } from "./playback.js";
+import { frameAt, loadPlayback, posesAt } from "./playback.js";
 import { colourOf } from "./state.js";
 
 const FIGURE = "#8492a6";
@@ -11,6 +11,26 @@ const FIGURE = "#8492a6";
 export function thumbnail({ name, version = "" }, label) {
   const colour = colourOf(label);
   return h("take-thumbnail", { key: `${name} ${version} ${colour}`, name, colour });
+}
+
+/** The seen places of the joint that strays furthest from where it is first seen, and the frame in which it does.
+ * @param {Playback} playback */
+function widestPath({ times, points, people, skeleton }) {
+  const joints = people * skeleton.joints;
+  let widest = { path: /** @type {{frame: number, place: number[]}[]} */ ([]), furthest: 0, reach: -1 };
+  for (let joint = 0; joint < joints; joint++) {
+    const path = times
+      .map((_, frame) => ({
+        frame,
+        place: [0, 1].map((axis) => points[2 * (frame * joints + joint) + axis]),
+      }))
+      .filter(({ place }) => !Number.isNaN(place[0]));
+    for (const { frame, place } of path) {
+      const reach = Math.hypot(place[0] - path[0].place[0], place[1] - path[0].place[1]);
+      if (reach > widest.reach) widest = { path, furthest: frame, reach };
+    }
+  }
+  return widest;
 }
 
 const nearView = new IntersectionObserver((entries) => {
@@ -36,25 +56,19 @@ class TakeThumbnail extends HTMLElement {
 
   async load() {
     const playback = await loadPlayback({ name: String(this.getAttribute("name")) });
-    const { times, points, people, skeleton } = playback;
-    const seen = Math.max(
-      times.findIndex((_, frame) => posesAt(playback, frame).some((pose) => pose.some(Number.isFinite))),
-      0,
-    );
-    const moves = times.map((_, frame) => ({ frame, ...greatestMove(playback, seen, frame) }));
-    const far = moves.reduce((a, b) => (b.distance > a.distance ? b : a), moves[seen]);
-    const path = times.flatMap((_, frame) => {
-      const first = 2 * (frame * people * skeleton.joints + far.joint);
-      return [points[first], points[first + 1]];
-    });
+    const { times } = playback;
+    const { path, furthest } = widestPath(playback);
     const draw = (/** @type {number} */ frame, /** @type {number} */ until) =>
       drawScene(this.#canvas, {
         ...playback,
         people: posesAt(playback, frame).map((pose) => ({ pose, colour: FIGURE })),
-        trail: { points: path.slice(0, 2 * until), colour: String(this.getAttribute("colour")) },
+        trail: {
+          points: path.filter((step) => step.frame < until).flatMap((step) => step.place),
+          colour: String(this.getAttribute("colour")),
+        },
       });
     const play = (/** @type {number} */ began) => {
-      if (!this.matches(":hover")) return draw(far.frame, times.length);
+      if (!this.matches(":hover")) return draw(furthest, times.length);
       const frame = frameAt(
         playback,
         times[0] + (((performance.now() - began) / 1000) % (Number(times.at(-1)) - times[0])),

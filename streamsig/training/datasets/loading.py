@@ -3,7 +3,7 @@
 import hashlib
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from os import PathLike
@@ -83,10 +83,19 @@ def nothing_usable(path: str | PathLike[str]) -> StreamsigError:
 
 
 def survey_dataset(
-    root: Path, options: ReadOptions, *, strict: bool = False, progress: Progress = silent
+    root: Path,
+    options: ReadOptions,
+    *,
+    strict: bool = False,
+    progress: Progress = silent,
+    unread: Container[Path] = (),
 ) -> Dataset:
-    """As `load_dataset`, silently. Unless `strict`, even a file that only lacks an option is skipped."""
+    """As `load_dataset`, silently. Unless `strict`, even a file that only lacks an option is skipped.
+
+    The files in `unread` are passed over.
+    """
     files, skipped = find_files(root, options)
+    files = [file for file in files if file.path not in unread]
     found, origins = [], []
     with without_repeated_notes():
         for file in reported(files, "Reading", progress):

@@ -12,15 +12,21 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from benchmarks.push import push_seconds
 from benchmarks.tables import data_folder, print_table
+from streamsig import train
+from streamsig.capture.files import read_frames
 from streamsig.capture.options import ReadOptions
+from streamsig.capture.performer import take
 from streamsig.capture.vision.landmarker import Landmarker
 from streamsig.capture.vision.model_files import HAND_MODEL, find_models
 from streamsig.capture.vision.task import LandmarkTask
 from streamsig.capture.vision.video_file import VideoFile
 from streamsig.pose.frame import Track
 
+ONE_HAND = ["thumbs_up", "victory", "grab", "swipe_left", "swipe_right", "circle"]
 Sides = Callable[[np.ndarray, float], str]
 """From a picture and its time to an `L` or `R` for each hand."""
 
@@ -67,7 +73,24 @@ def row(name: str, finder: Callable) -> list[str]:
     ]
 
 
+def recognizing() -> Iterator[list[str]]:
+    """A `push` of the clip with two hands, beside what MediaPipe takes to find them."""
+    clip = data_folder() / "hand_clips" / "zoom.mp4"
+    frames = [
+        f
+        for f in read_frames(clip, ReadOptions(track="hands"))
+        if np.isfinite(f.points).all() and len(f.points)
+    ]
+    finding = looked(plain, [clip])[1].mean()
+    for name, labels in {"Gestures of one hand": ONE_HAND, "And one of both": [*ONE_HAND, "zoom"]}.items():
+        model = train([take(label, seed, track="hands") for label in labels for seed in range(3)])
+        with threadpool_limits(1):
+            seconds = push_seconds(model, (frames + frames[::-1]) * 10).mean()
+        yield [name, f"{1e6 * seconds:.0f} µs", f"1/{finding / seconds:.0f}"]
+
+
 if __name__ == "__main__":
     finders = {"MediaPipe alone": plain} | {f"`{it}`": partial(ours, it) for it in ("hands", "body+hands")}
     header = ["", "With a hand", "Wrong side or a hand too many", "With a hand, far away", "One hand", "Two"]
     print_table(header, (row(*finder) for finder in finders.items()))
+    print_table(["Model", "Recognizing two hands", "Of finding them"], recognizing())

@@ -10,7 +10,6 @@ import numba
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.minirocket import MiniRocket
 from benchmarks.tables import data_folder, print_table
 from benchmarks.timing import side_by_side
 from streamsig.capture.options import ReadOptions
@@ -56,6 +55,8 @@ def mediapipe_seconds(video: Path) -> float:
 
 
 def minirocket_seconds() -> dict[str, float]:
+    from benchmarks.minirocket import MiniRocket
+
     takes = [take(label, seed) for label in DEMO_ACTIONS for seed in range(5)]
     clips = [recording.points[:, 0] for recording in takes]
     numba.set_num_threads(1)

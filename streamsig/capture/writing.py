@@ -78,9 +78,9 @@ class RecordingWriter:
         return self._first is not None
 
 
-def write_recording(path: Path, frames: Iterable[Frame]) -> None:
+def write_recording(path: str | Path, frames: Iterable[Frame]) -> None:
     """Write a whole file, or none. A `.tsv` gets tabs."""
-    with atomic_write(path, text=True) as file:
+    with atomic_write(path := Path(path), text=True) as file:
         writer = RecordingWriter(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
         for frame in frames:
             writer.write(frame)

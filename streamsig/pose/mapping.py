@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from streamsig.errors import StreamsigError
+from streamsig.kernels import compact, kernel
 from streamsig.pose.layouts import Layout
 
 Recipe = dict[str, float]
@@ -58,16 +59,18 @@ class JointMap:
         self._part_counts = self._parts.sum(axis=1)
         # Any part of a face places the head; other joints need all their parts.
         self._needed = np.where([joint == "head" for joint in wanted], 1, self._part_counts)
+        self._sources = np.argsort(-self._parts, kind="stable")[:, : int(self._part_counts.max())].copy()
+        self._shares = np.take_along_axis(self._weights, self._sources, axis=1)
         self._columns = self._weights.argmax(axis=1) if (self._part_counts == 1).all() else None
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """(..., source joints, dims) -> (..., wanted joints, dims). NaN is missing."""
         if self._columns is not None:
             return points.take(self._columns, axis=-2)
-        seen = ~np.isnan(points[..., :1])
-        found = self._parts @ seen
-        found[found < self._needed[:, None]] = np.nan
-        return (self._weights @ np.where(seen, points, 0)) * (self._part_counts[:, None] / found)
+        result = np.empty((*points.shape[:-2], len(self._needed), points.shape[-1]))
+        poses = np.ascontiguousarray(points, float).reshape(-1, *points.shape[-2:])
+        _derive(poses, self._sources, self._shares, self._needed, result.reshape(-1, *result.shape[-2:]))
+        return result
 
     def confidence(self, confidence: np.ndarray) -> np.ndarray:
         """(..., source joints) -> (..., wanted joints): the mean over each joint's parts."""
@@ -77,3 +80,21 @@ class JointMap:
 @lru_cache(maxsize=256)
 def joint_map(source: Layout, wanted: tuple[str, ...]) -> JointMap:
     return JointMap(source, wanted)
+
+
+@kernel()
+def _derive(
+    poses: np.ndarray, sources: np.ndarray, shares: np.ndarray, needed: np.ndarray, result: np.ndarray
+) -> None:
+    """Each joint from those of its `sources` that are seen, if they are as many as it needs."""
+    compact()
+    for pose in range(len(poses)):
+        for joint in range(len(sources)):
+            for axis in range(poses.shape[2]):
+                total, found, parts = 0.0, 0, 0
+                for part in range(sources.shape[1]):
+                    if shares[joint, part]:
+                        value, parts = poses[pose, sources[joint, part], axis], parts + 1
+                        if not np.isnan(value):
+                            total, found = total + shares[joint, part] * value, found + 1
+                result[pose, joint, axis] = total * (parts / found) if found >= needed[joint] else np.nan

@@ -41,6 +41,12 @@ class Tracker:
         self, time: float, points: np.ndarray, ids: Sequence[int | str] | None = None
     ) -> list[int | None]:
         """The person for each row of (people, joints, dims) float64; None for a row that is all NaN."""
+        if len(points) == 1 == len(self._tracks):  # the usual case, in one call
+            [(person, track)] = self._tracks.items()
+            reach = self._reach if ids is None else np.inf if ids[0] == track.source_id else -1.0
+            if _is_followed(track.points, track.velocity, points[0], time - track.time, reach):
+                track.time = time
+                return [person]
         self._tracks = {
             person: track for person, track in self._tracks.items() if abs(time - track.time) <= MEMORY
         }
@@ -97,11 +103,22 @@ def keeps_one_number(times: np.ndarray, poses: np.ndarray, reach: float) -> bool
             continue
         if time - then > MEMORY:
             last, velocity[:] = pose, 0
-        elif _cost(last, velocity, pose, time - then, reach) < np.inf:
-            _follow(last, velocity, pose, max(time - then, 1e-3))
-        else:
+        elif not _is_followed(last, velocity, pose, time - then, reach):
             return False
         then = time
+    return True
+
+
+@kernel(nogil=False)
+def _is_followed(
+    last: np.ndarray, velocity: np.ndarray, points: np.ndarray, elapsed: float, reach: float
+) -> bool:
+    """Move a track to `points`, if they are seen soon enough and within reach."""
+    if not (0 <= elapsed <= MEMORY and reach > 0 and _radius(points) >= 0):
+        return False
+    if reach < np.inf and _cost(last, velocity, points, elapsed, reach) == np.inf:
+        return False
+    _follow(last, velocity, points, max(elapsed, 1e-3))
     return True
 
 

@@ -70,9 +70,8 @@ class Actor:
         if not len(times):
             return None
         hidden = self._conditioner.hidden
-        in_view = (
-            self.variant.evidence @ (hidden <= MAX_GAP) >= MIN_EVIDENCE if hidden.max() > MAX_GAP else None
-        )
+        all_seen = max(hidden.tolist()) <= MAX_GAP  # NumPy's max takes longer for so few
+        in_view = None if all_seen else self.variant.evidence @ (hidden <= MAX_GAP) >= MIN_EVIDENCE
         return Steps(self, self.last_seen, times, poses, in_view)
 
     def decode(self, steps: Steps, probabilities: np.ndarray) -> Iterator[Boundary]:

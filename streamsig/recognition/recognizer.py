@@ -25,7 +25,8 @@ from streamsig.recognition.messages import Event, PersonState, Reason, State
 from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.roster import Departure, Roster
 
-FRAMES_AT_ONCE = 256
+FRAMES_AT_ONCE = 128
+"""With more, their features no longer fit in the processor's cache."""
 
 
 class _Observed(NamedTuple):

@@ -66,7 +66,7 @@ def calibrate(
     with_takes = {task.labels[label] for label in task.targets[: task.takes]}
     late_price = 0 if fit.is_linear else LATE_PRICE
     settings = _searched(task, settings, set(task.labels) - with_takes, scored, late_price, recorded=True)
-    settings = _waiting(task, settings, set(task.labels) - with_takes, scored)
+    settings = _waiting(task, settings, set(task.labels) - with_takes, scored, late_price)
     if fit.is_linear:
         settings = _searched(task, settings, with_takes, scored, late_price, recorded=False)
     factors = [odds_factor(task.config.label(label).sensitivity) for label in task.labels]
@@ -130,24 +130,26 @@ def _searched(
 
 
 def _waiting(
-    task: Task, settings: DecoderSettings, labels: set[str], scored: Sequence[Scored]
+    task: Task, settings: DecoderSettings, labels: set[str], scored: Sequence[Scored], late_price: float
 ) -> DecoderSettings:
     """With a later `due` for those of these labels that begin as other recorded motion does."""
     if not labels:
         return settings
     trial = _first([each for each in scored if each[0].recorded], SEARCHED_STEPS)
     dues = np.maximum(settings.due, np.array([0, *LATER_DUES])[:, None])
+    examples = Counter(span.label for episode, _ in trial for span in episode.spans or ())
 
-    def errors(due: np.ndarray) -> list[int]:
-        counts: Counter[str] = Counter()
-        for attempt in (_attempt(task, replace(settings, due=due), *each) for each in trial):
-            counts.update([span.label for span in attempt.truth] + [event.label for event in attempt.found])
-            counts.subtract(2 * [span.label for span, _ in attempt.pairs])
-        return [counts[label] * (label in labels) for label in task.labels]
+    def errors(due: np.ndarray) -> list[float]:
+        """For each label: about its misses and false events, with its delay priced in."""
+        attempts = [_attempt(task, replace(settings, due=due), *each) for each in trial]
+        return [
+            2 * examples[label] * (1 - _objective(attempts, {label}, late_price)) if label in labels else 0
+            for label in task.labels
+        ]
 
     counts = np.array(map_locally(errors, dues), float)
-    counts[1:] += CLEARLY * np.sqrt(counts[0] + 1)
-    return replace(settings, due=np.choose(counts.argmin(axis=0), dues))
+    counts[1:] += CLEARLY * np.sqrt(counts[0].clip(0) + 1)
+    return replace(settings, due=dues[counts.argmin(axis=0), np.arange(len(task.labels))])
 
 
 def _first(scored: Sequence[Scored], steps: int) -> list[tuple[Episode, np.ndarray]]:

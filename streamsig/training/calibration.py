@@ -87,11 +87,15 @@ def _attempt(task: Task, settings: DecoderSettings, episode: Episode, probabilit
         for label, began, decided, ended, score in decode(settings, rate, probabilities).tolist()
     ]
     truth = [span for span in episode.spans or () if span.label in task.labels]
-    instants = 2 * sum(map(is_instant, truth)) > len(truth)
-    rule: Rule = INSTANT_RULE if instants else SPAN_RULE
-    if not episode.recorded or task.body.is_hands:  # a hand's gesture may be over before it can be told
-        rule = TAKE_RULE
+    rule = _rule(task, episode)
     return Attempt(episode, truth, found, rule, match(truth, found, rule))
+
+
+def _rule(task: Task, episode: Episode) -> Rule:
+    if not episode.recorded or task.body.is_hands:  # a hand's gesture may be over before it can be told
+        return TAKE_RULE
+    spans = episode.spans or ()
+    return INSTANT_RULE if 2 * sum(map(is_instant, spans)) > len(spans) else SPAN_RULE
 
 
 def _searched(
@@ -132,10 +136,14 @@ def _searched(
 def _waiting(
     task: Task, settings: DecoderSettings, labels: set[str], scored: Sequence[Scored], late_price: float
 ) -> DecoderSettings:
-    """With a later `due` for those of these labels that begin as other recorded motion does."""
+    """With a later `due` for those of these labels that begin as other recorded motion does.
+
+    A labelled instant says itself when its event is due.
+    """
     if not labels:
         return settings
-    trial = _first([each for each in scored if each[0].recorded], SEARCHED_STEPS)
+    spanned = [each for each in scored if each[0].recorded and _rule(task, each[0]) is not INSTANT_RULE]
+    trial = _first(spanned, SEARCHED_STEPS)
     dues = np.maximum(settings.due, np.array([0, *LATER_DUES])[:, None])
     examples = Counter(span.label for episode, _ in trial for span in episode.spans or ())
 

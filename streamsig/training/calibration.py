@@ -21,6 +21,8 @@ SURE = (0.3, 0.4, 0.5, 0.6, 0.7)
 NEEDED = (0.05, 0.1, 0.2, 0.3, 0.4)
 """What a search tries. A higher `sure` suits the networks that score the held-out folds, which err more than
 all of them together, and only delays the model."""
+LINEAR_SURE = (0.5, 0.6, 0.7)
+"""For a linear read-out on recorded streams. It is scored half trained, when it is less sure than at last."""
 SMOOTHING = (0.5, 1.2, 0.8)
 """In steps of each of those three. The best single cell is mostly luck."""
 LATER_DUES, CLEARLY = (0.5, 0.7, 0.85, 1.0), 1.0
@@ -64,11 +66,13 @@ def calibrate(
     """
     scored = [(episodes[index], scores) for index, scores in fit.scores.items()]
     with_takes = {task.labels[label] for label in task.targets[: task.takes]}
-    late_price = 0 if fit.is_linear else LATE_PRICE
-    settings = _searched(task, settings, set(task.labels) - with_takes, scored, late_price, recorded=True)
+    late_price, sure = (0, LINEAR_SURE) if fit.is_linear else (LATE_PRICE, SURE)
+    settings = _searched(
+        task, settings, set(task.labels) - with_takes, scored, late_price, sure, recorded=True
+    )
     settings = _waiting(task, settings, set(task.labels) - with_takes, scored, late_price)
     if fit.is_linear:
-        settings = _searched(task, settings, with_takes, scored, late_price, recorded=False)
+        settings = _searched(task, settings, with_takes, scored, late_price, SURE, recorded=False)
     factors = [odds_factor(task.config.label(label).sensitivity) for label in task.labels]
     settings = replace(settings, odds=settings.odds * factors)
     attempts = map_locally(lambda each: _attempt(task, settings, each[0], each[1]()), scored)
@@ -104,6 +108,7 @@ def _searched(
     labels: set[str],
     scored: Sequence[Scored],
     late_price: float,
+    sure: Sequence[float],
     recorded: bool,
 ) -> DecoderSettings:
     """One choice for all these labels: each label apart would fit the noise of a few people."""
@@ -113,7 +118,7 @@ def _searched(
     idle = [each for each in scored if not each[0].recorded and not each[0].spans]
     trial = _first(acted, SEARCHED_STEPS if recorded else IDLE_STEPS) + _first(idle, IDLE_STEPS)
     chosen = np.array([label in labels for label in task.labels])
-    grid = {"odds": ODDS, "sure": SURE, "needed": NEEDED}
+    grid = {"odds": ODDS, "sure": sure, "needed": NEEDED}
     candidates = [
         replace(
             settings,

@@ -4,8 +4,13 @@ Numba compiles anew each NumPy function that a kernel calls, for each type, and 
 view. So a kernel here allocates nothing: its caller passes it arrays for results and for work.
 """
 
+import atexit
 import gc
+import os
+import subprocess
+import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from numba import extending, njit, types
@@ -77,4 +82,23 @@ class _CollectorPause(event.Listener):
             gc.enable()
 
 
+class _SecondCore(event.Listener):
+    """Starts `recognition/precompile.py` if the conditioner, which every frame passes, must be compiled."""
+
+    has_started = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        is_first_run = compiling.data["dispatcher"].py_func.__module__ == "streamsig.pose.conditioner"
+        if is_first_run and not self.has_started and (os.cpu_count() or 1) > 1 and not hasattr(sys, "frozen"):
+            self.has_started, quiet = True, subprocess.DEVNULL
+            command = [sys.executable, "-P", "-m", "streamsig.recognition.precompile"]
+            with suppress(OSError):
+                process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
+                atexit.register(lambda: (process.kill(), process.wait()))
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
 event.register("numba:compile", _CollectorPause())
+event.register("numba:compile", _SecondCore())

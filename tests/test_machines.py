@@ -109,3 +109,18 @@ def test_where_there_is_no_ipc_the_message_names_tcp(monkeypatch):
     monkeypatch.setattr(zmq, "has", lambda capability: capability != "ipc")
     with pytest.raises(streamsig.StreamsigError, match=r"no ipc://.*tcp://"):
         streamsig.PoseSender("ipc://poses")
+
+
+def test_what_a_first_run_precompiles_is_what_a_step_needs(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "streamsig.recognition.precompile"], env=environment, check=True)
+    program = """
+import streamsig
+from streamsig.capture.performer import perform
+from streamsig.glds.subspace import _realise
+from streamsig.recognition.decoder import _step
+list(streamsig.Recognizer(streamsig.load()).detect(perform([2.0]).frames()))
+print([(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses)) for kernel in (_realise, _step)])
+"""
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)
+    assert done.stdout == "[(1, 0), (1, 0)]\n", done.stderr

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import streamsig
-from benchmarks import starter, taught_counts, webcam
-from benchmarks.recordings import talking
+from benchmarks import hands, starter, taught_counts, webcam
+from benchmarks.recordings import shrec2021, talking
 from streamsig.capture.performer import Cue, perform
 from streamsig.evaluation.metrics import event_scores
 from streamsig.evaluation.protocols import get_protocol
@@ -61,6 +61,20 @@ def test_untaught_gestures_seldom_fire_whichever_half_is_taught(data):
     evaluation = evaluated(two_people, "untaught")
     assert evaluation.event_scores().f1 >= 0.93
     assert evaluation.untaught_share() <= 0.15
+
+
+def test_three_takes_teach_hand_gestures_at_a_webcam(data):
+    fold = next(
+        fold for fold in hands.webcam_folds() if fold.name == "A3"
+    )  # all its takes follow the prompts
+    assert event_scores(webcam.outcomes(train(fold.train), fold)).f1 >= 0.9
+
+
+def test_hand_gestures_are_found_among_other_movement_of_the_hand(data):
+    streams = shrec2021()
+    found, false = hands.shrec_rates(train(streams[0::3] + streams[1::3]), streams[2::3])
+    assert found >= 0.88
+    assert false <= 0.10
 
 
 def test_one_take_of_an_exercise_counts_it_at_any_tempo(data):

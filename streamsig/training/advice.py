@@ -8,6 +8,7 @@ from streamsig.training.forecast import Forecast, whole_percent
 ENOUGH_EXAMPLES = 3
 RELIABLE, CONFUSED, NOISY_PER_HOUR = 0.75, 0.05, 10
 Shortcoming = Literal["unreliable", "noisy", "one_sided", "few_examples"]
+_MADE_WITH = {"body": "", "hand": ", with one hand", "hands": ", with both hands"}
 _REMEDIES: dict[Shortcoming, str] = {
     "unreliable": "Record more takes of {}, or make the gestures differ more.",
     "noisy": "Everyday motion may pass for {}. Record what is mistaken with `record --labels none`, or "
@@ -36,7 +37,8 @@ def advice(model: Model) -> list[str]:
     facts = model.trained_on
     live: dict[str, Forecast] = facts["live"]
     lines = ["Live, going by varied performances of held-out examples and by restless everyday motion:"]
-    lines += [f"  {label}: {in_words(forecast)}" for label, forecast in live.items()]
+    for label, forecast in live.items():
+        lines.append(f"  {label}{_MADE_WITH[facts['parts'][label]]}: {in_words(forecast)}")
     found = {label: shortcomings(forecast, facts["examples"][label]) for label, forecast in live.items()}
     for shortcoming, remedy in _REMEDIES.items():
         if labels := [label for label in live if shortcoming in found[label]]:

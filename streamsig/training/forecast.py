@@ -8,9 +8,9 @@ import numpy as np
 
 from streamsig.pose.frame import NONE
 from streamsig.training.calibration import Attempt
-from streamsig.training.matching import Confusions, confusions
+from streamsig.training.matching import Confusions, Detection, confusions
 from streamsig.training.rehearsal.variation import mirror_order
-from streamsig.training.targets import FOLDS
+from streamsig.training.targets import FOLDS, UNSURE
 from streamsig.training.task import Task
 
 ONE_SIDED = 0.6
@@ -30,7 +30,7 @@ class Forecast(TypedDict):
 def forecasts(task: Task, attempts: Sequence[Attempt], joint_weights: np.ndarray) -> dict[str, Forecast]:
     counts = sum((confusions(a.truth, a.found, a.hits, a.rule) for a in attempts if a.truth), Confusions())
     idle = [attempt for attempt in attempts if not attempt.truth]
-    false = Counter(event.label for attempt in idle for event in attempt.found)
+    false = Counter(event.label for attempt in idle for event in _false(task, attempt))
     hours = sum(len(attempt.episode.poses) for attempt in idle) / task.body.rate / 3600
     lopsided = abs(joint_weights - joint_weights[:, mirror_order(task.body)]).sum(axis=1) / 2
 
@@ -48,6 +48,12 @@ def forecasts(task: Task, attempts: Sequence[Attempt], joint_weights: np.ndarray
         )
         for index, label in enumerate(task.labels)
     }
+
+
+def _false(task: Task, idle: Attempt) -> list[Detection]:
+    """Random fingers now and then make the very sign that was taught, which a fidgeting person does not."""
+    unsure = (idle.episode.targets == UNSURE) & task.body.is_hands
+    return [event for event in idle.found if not unsure[round(event.decided * task.body.rate)]]
 
 
 def forecast(label: str, counts: Confusions, false_per_hour: float | None, one_sided: bool) -> Forecast:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from streamsig.compiling import announce_compiling
 from streamsig.counting.counter import LABEL, RepetitionCounter, warm_up
@@ -41,11 +42,13 @@ class Recognizers:
         return [recognizer.push_frame(frame) for recognizer, frame in batch]
 
     def _warm_up(self) -> None:
-        """Show each of the model's variants a trembling body."""
+        """Show each of the model's variants a trembling body, so that no real frame waits for a kernel."""
         random = np.random.default_rng(0)
         if self.model:
-            for body in (variant.body for variant in self.model.variants):
-                recognizer = Recognizer(self.model, body.layout, engine=self.engine)
+            for variant in self.model.variants:
+                body, alone = variant.body, (replace(variant, labels=None),)
+                model = replace(self.model, labels=self.model.labels_of(variant), variants=alone)
+                recognizer = Recognizer(model, body.layout)
                 rest = body.rest.reshape(body.people, -1, body.dims)
                 for step in range(WARM_UP_STEPS):
                     recognizer.push(rest + random.normal(0, 0.1, rest.shape), step / body.rate)

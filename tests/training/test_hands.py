@@ -7,6 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 import streamsig
 from streamsig import Recognizer, StreamsigError
 from streamsig.capture.performer import Cue, perform, take
+from streamsig.capture.sources.replay import Replay
 from streamsig.pose.acting import one_hand
 from streamsig.pose.layouts import swap_sides
 from streamsig.training.config import load_config
@@ -107,6 +108,12 @@ def test_one_hand_without_a_side_is_recognized_and_a_body_is_told_what_to_track(
     assert "lacks the joints to recognize zoom" in caplog.text
     with pytest.raises(StreamsigError, match="--track hands"):
         Recognizer(model, layout="mediapipe33")
+
+
+def test_a_session_that_serves_every_part_warns_of_nothing(model, caplog):
+    with streamsig.Session([Replay("hands", acted("zoom").frames(), speed=np.inf)], model) as session:
+        assert session.wait(30)
+    assert not [record for record in caplog.records if record.levelname == "WARNING"]
 
 
 def test_a_clip_is_labelled_by_the_part_that_acts(model):

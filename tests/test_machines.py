@@ -115,11 +115,11 @@ def test_what_a_first_run_precompiles_is_what_a_step_needs(tmp_path):
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
     subprocess.run([sys.executable, "-m", "streamsig.recognition.precompile"], env=environment, check=True)
     program = """
-import streamsig
+import inspect, streamsig
 from streamsig.capture.performer import perform
 from streamsig.glds.subspace import _realise
-from streamsig.recognition.decoder import _step
-list(streamsig.Recognizer(streamsig.load()).detect(perform([2.0]).frames()))
+list(streamsig.Recognizer(model := streamsig.load()).detect(perform([2.0]).frames()))
+_step = inspect.getmodule(model.variants[0].decoder)._step
 print([(len(kernel.stats.cache_hits), len(kernel.stats.cache_misses)) for kernel in (_realise, _step)])
 """
     done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True, text=True)

@@ -28,6 +28,8 @@ MAX_STEPS = 100_000
 """Of streams as recorded. Beyond it, episodes are sampled."""
 WANTED_STEPS, MAX_COPIES = 180_000, 12
 """Altered copies are added up to either."""
+COUNTER_STEPS, COUNTER_COPIES = 16_000, 80
+"""The same for counter-examples, whose few seconds would be lost among the synthetic negatives."""
 LONGER_PAUSES = 0.2
 LONGEST_EPISODE = 3000
 
@@ -38,20 +40,23 @@ def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> lis
         for stream, fold in zip(task.streams, task.stream_folds, strict=True)
         for piece in _unbroken(stream, LONGEST_EPISODE / task.body.rate)
     ]
-    episodes, steps = [], 0
+    episodes, counter_examples, steps = [], [], 0
     for index in rng.permutation(len(pieces)):
         piece, fold = pieces[index]
         times, poses = condition_stream(task.body, piece)
         if len(times) > 1 and steps < MAX_STEPS:
             spans = _since(times[0], times[-1], piece.spans or ())
             episodes.append(Episode(poses, *_targets(task, poses, spans), spans, fold, recorded=True))
+            counter_examples += [] if piece.spans else episodes[-1:]
             steps += len(times)
     limbs = Limbs(task.body)
     copies = min(max(WANTED_STEPS // max(steps, 1), 1), MAX_COPIES)
+    counter_steps = sum(len(episode.poses) for episode in counter_examples)
+    counter_copies = min(COUNTER_STEPS // max(counter_steps, 1), COUNTER_COPIES)
     return episodes + [
         _altered(task, limbs, episode, mirror and copy % 2 == 0, rng)
-        for copy in range(copies)
-        for episode in episodes
+        for copy in range(max(copies, counter_copies))
+        for episode in (episodes if copy < copies else counter_examples)
     ]
 
 

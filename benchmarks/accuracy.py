@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks.tables import dataset, print_table
 from streamsig.evaluation.protocols import get_protocol
 from streamsig.evaluation.scoring import Evaluation, cross_validate, score_fold, train_fold
-from streamsig.pose.body import cast
+from streamsig.pose.body import most_active
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config, load_config
 from streamsig.training.task import RunOptions
@@ -109,7 +109,8 @@ def minirocket_accuracy(evaluation: Evaluation, people: int) -> float:
     from benchmarks.minirocket import MiniRocket
 
     def joints(clip: Recording) -> np.ndarray:
-        return cast(clip, clip.layout, clip.dims, people).points.reshape(len(clip.times), -1, clip.dims)
+        points = most_active(clip, clip.layout, clip.dims, people).points
+        return points.reshape(len(clip.times), -1, clip.dims)
 
     accuracies = []
     for fold in (outcome.fold for outcome in evaluation.folds):

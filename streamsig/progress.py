@@ -21,12 +21,12 @@ def silent(what: str, share: float) -> None:
 
 
 def between(progress: Progress, start: float, end: float) -> Progress:
-    """The `Progress` of a part of the work, which begins and ends at these shares of the whole."""
+    """The `Progress` of work that begins and ends at these shares of the whole."""
     return lambda what, share: progress(what, start + (end - start) * share)
 
 
-def parts(progress: Progress, count: int) -> list[Progress]:
-    """The `Progress` of each of so many equal parts of the work."""
+def divided(progress: Progress, count: int) -> list[Progress]:
+    """The `Progress` of each of so many equal shares of the work."""
     return [between(progress, index / count, (index + 1) / count) for index in range(count)]
 
 

@@ -83,7 +83,7 @@ def _fitted(spans: tuple[Span, ...], recording: Recording) -> tuple[Span, ...]:
 
 def _label_throughout(recording: Recording, spans: tuple[Span, ...]) -> bool:
     """Whether one label lies on everybody all the time, which makes the recording a trimmed take."""
-    unlabelled = ~np.isnan(recording.points[..., 0]).all(axis=2)
+    unlabelled = recording.present
     for span in spans:
         first, last = np.searchsorted(recording.times, [span.start, span.end])
         unlabelled[first : last + 1, span.person] = False

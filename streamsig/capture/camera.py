@@ -26,7 +26,7 @@ WAKING_SECONDS = 8.0
 SILENCE_SECONDS = 3.0
 ALONE_SECONDS = 5.0
 EMPTY_SECONDS, EMPTY_PAUSE = 2.0, 0.15
-"""After so long with nobody in view, a body is looked for only after each pause. Hands come in too fast."""
+"""After `EMPTY_SECONDS` with nobody in view, a body is looked for only every `EMPTY_PAUSE` seconds."""
 PERMISSION_SECONDS = 30.0
 RETRY_SECONDS = 1.0
 DEVICES = Path("/dev")
@@ -53,7 +53,7 @@ def read_camera(
             elif dropped and on_drop:
                 on_drop(dropped)
             now, image = taken - began, cv2.flip(image, 1) if options.mirror else image
-            is_empty = options.track != "hands" and now - seen_at > EMPTY_SECONDS
+            is_empty = options.track != "hands" and now - seen_at > EMPTY_SECONDS  # hands come in too fast
             if gate.passes(image, now, EMPTY_PAUSE if is_empty else 0):
                 landmarks = landmarker.detect(image, now)
             frame = to_frame(now, landmarks, f"cam{number}", image)

@@ -72,11 +72,9 @@ def _jump(poses: np.ndarray, rows: int) -> float:
     places = poses[..., 0] + 1j * poses[..., 1]
     before, after = places[:-rows], places[rows:]
     seen = np.isfinite(before + after)
-    before, after, count = (
-        np.where(seen, before, 0),
-        np.where(seen, after, 0),
-        seen.sum(axis=1, keepdims=True),
-    )
+    before = np.where(seen, before, 0)
+    after = np.where(seen, after, 0)
+    count = seen.sum(axis=1, keepdims=True)
     spread = (np.abs(after - after.sum(axis=1, keepdims=True) / count.clip(1)) * seen).sum(axis=1)
     jumps = np.abs(after - before).sum(axis=1)[spread > 0] / spread[spread > 0]
     return float(np.median(jumps)) if len(jumps) else 0.0

@@ -39,7 +39,10 @@ def _in_batches(model: Model, clips: Iterable[Recording]) -> Iterator[list[Recor
     batch, due = list[Recording](), time.monotonic() + BATCH_SECONDS
     try:
         for clip in clips:
-            model.variant_for(clip)
+            body = model.variant_for(clip).body
+            if body.is_hands and not body.adapt(clip).present.any():
+                needed = "a hand" if body.part == "hand" else "both hands"
+                raise StreamsigError(f"{clip.name}: no frame shows {needed}, which the model's labels need.")
             batch.append(clip)
             if time.monotonic() > due:
                 yield batch

@@ -17,9 +17,7 @@ def print_table(
     for row, cells in enumerate(lines, -1):
         padded = []
         for column, (cell, width) in enumerate(zip(cells, widths, strict=True)):
-            gap, cell = (
-                " " * (width - cell_len(cell)),
-                click.style(cell, "cyan" if (row, column) in best else None, bold=row < 0),
-            )
+            gap = " " * (width - cell_len(cell))
+            cell = click.style(cell, "cyan" if (row, column) in best else None, bold=row < 0)
             padded.append(gap + cell if column else cell + gap)
         click.echo("  " + "  ".join(padded))

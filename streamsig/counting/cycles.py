@@ -14,7 +14,7 @@ MIN_RANGE = 0.65
 AT_REST = 0.15
 """A cycle starts and ends within this share of its range from rest."""
 STILL_RANGE, STILL_STEPS = 0.06, 12
-"""A hold begins once the body has stayed within this share of the movement for this many steps."""
+"""A hold begins once the body has stayed within `STILL_RANGE` of the movement for `STILL_STEPS`."""
 MAX_STEPS = 20 * RATE
 SAMPLES = 9
 TEMPO_POWER = 1.5

@@ -15,7 +15,7 @@ from streamsig.pose.trust import trusted
 WHOLE = 0.9
 """A whole cycle covers this share of the movement. Getting into position covers less."""
 LONE_EXTENT, LONE_SHARE = 0.5, 1 / 3
-"""A cycle that is not repeated counts only if it is this large and fills this share of the recording."""
+"""A cycle that is not repeated counts only from `LONE_EXTENT` and `LONE_SHARE` of the recording up."""
 
 
 def untaught_sets(recording: Recording) -> Iterator[RepetitionSet]:
@@ -28,10 +28,8 @@ def untaught_sets(recording: Recording) -> Iterator[RepetitionSet]:
 def appearances(recording: Recording, person: int) -> Iterator[tuple[float, np.ndarray]]:
     """The first time and the postures of each stretch in which the person is in view."""
     confidence = None if recording.confidence is None else recording.confidence[:, person]
-    points, skeleton = (
-        trusted(recording.points[:, person], confidence, recording.layout),
-        skeleton_of(recording.layout),
-    )
+    points = trusted(recording.points[:, person], confidence, recording.layout)
+    skeleton = skeleton_of(recording.layout)
     seen = np.flatnonzero(~np.isnan(points[..., 0]).all(axis=1))
     for rows in np.split(seen, np.flatnonzero(np.diff(recording.times[seen]) > MEMORY) + 1):
         if len(rows):

@@ -11,30 +11,30 @@ from streamsig.errors import StreamsigError
 from streamsig.evaluation.protocols import examples, get_protocol, usual_rule
 from streamsig.evaluation.result import Comparison, Result
 from streamsig.evaluation.scoring import cross_validate, score_model
-from streamsig.progress import Progress, between, parts, silent
+from streamsig.progress import Progress, between, divided, silent
 from streamsig.recognition.model import Model
 from streamsig.recognition.model_file import load
-from streamsig.training.config import ConfigSource, load_config
+from streamsig.training.config import ConfigLike, load_config
 from streamsig.training.datasets import Data, as_dataset, config_for
 from streamsig.training.matching import Instant, Overlap, Rule
 from streamsig.training.task import Backend, RunOptions
 
 log = logging.getLogger("streamsig")
-ModelSource = Model | str | PathLike[str]
-Configs = list[ConfigSource] | tuple[ConfigSource, ...]
+ModelLike = Model | str | PathLike[str]
+Configs = list[ConfigLike] | tuple[ConfigLike, ...]
 
 
 @overload
 def evaluate(data: Data, *, config: Configs, **settings: Any) -> Comparison: ...
 @overload
 def evaluate(
-    data: Data, model: ModelSource | None = None, *, config: ConfigSource | None = None, **settings: Any
+    data: Data, model: ModelLike | None = None, *, config: ConfigLike | None = None, **settings: Any
 ) -> Result: ...
 def evaluate(  # type: ignore[misc]
     data: Data,
-    model: ModelSource | None = None,
+    model: ModelLike | None = None,
     *,
-    config: ConfigSource | Configs | None = None,
+    config: ConfigLike | Configs | None = None,
     protocol: str | None = None,
     folds: int | None = None,
     group_by: str | None = None,
@@ -90,13 +90,15 @@ def evaluate(  # type: ignore[misc]
     configs = {name: config_for(dataset, each, people) for name, each in configs.items()}
     log.info("Training and scoring under the protocol %s: %s.", chosen.name, chosen.description)
     results = []
-    for (name, each), part in zip(configs.items(), parts(progress, len(configs)), strict=True):
-        outcomes = cross_validate(dataset, chosen, each, RunOptions(seed, device, backend, part), sensitivity)
+    for (name, each), share in zip(configs.items(), divided(progress, len(configs)), strict=True):
+        outcomes = cross_validate(
+            dataset, chosen, each, RunOptions(seed, device, backend, share), sensitivity
+        )
         results.append(Result.of(outcomes, dataset.name, name, chosen.name))
     return Comparison(results) if is_comparison else results[0]
 
 
-def _names(configs: Sequence[ConfigSource]) -> list[str]:
+def _names(configs: Sequence[ConfigLike]) -> list[str]:
     """A config that is no name or file goes by its place in the list."""
     names = [
         f"config {fspath(config) if isinstance(config, str | PathLike) else place}"

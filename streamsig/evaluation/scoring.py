@@ -26,7 +26,7 @@ from streamsig.evaluation.outcomes import (
 from streamsig.evaluation.protocols import Protocol, examples
 from streamsig.pose.frame import NONE
 from streamsig.pose.recording import Recording
-from streamsig.progress import Progress, between, parts, reported, silent
+from streamsig.progress import Progress, between, divided, reported, silent
 from streamsig.recognition.model import Model
 from streamsig.training.config import Config
 from streamsig.training.datasets.dataset import Dataset
@@ -114,7 +114,7 @@ def cross_validate(
 ) -> Evaluation:
     """Train on each fold's training side, and score its test side."""
     folds, run, outcomes = protocol.folds(dataset), run or RunOptions(), []
-    for fold, progress in zip(folds, parts(run.progress, len(folds)), strict=True):
+    for fold, progress in zip(folds, divided(run.progress, len(folds)), strict=True):
         model = train_fold(
             fold, config, replace(run, progress=between(progress, 0, 0.8)), protocol.rule is not None
         )

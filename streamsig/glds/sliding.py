@@ -48,10 +48,8 @@ class SubspaceBank:
         _, steps, size = self._rings.shape
         frames = np.ascontiguousarray(frames, np.float32).reshape(len(slots), size)
         wanted = np.arange(len(slots)) if wanted is None else wanted
-        rows, windows = (
-            np.empty(len(slots), np.int64),
-            np.empty((len(slots), steps, *self._frame), np.float32),
-        )
+        rows = np.empty(len(slots), np.int64)
+        windows = np.empty((len(slots), steps, *self._frame), np.float32)
         work = np.zeros(len(self._counts), np.int64)
         due = _advance(
             self._rings, self._counts, slots, frames, self._refit_every, wanted, work, rows, windows

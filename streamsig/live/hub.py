@@ -7,12 +7,13 @@ from itertools import count
 
 from streamsig.capture.sources import Arrival, Refusal
 from streamsig.capture.throttled_log import ThrottledLog
-from streamsig.errors import StreamsigError, suggestion
+from streamsig.errors import StreamsigError
 from streamsig.live.meter import Meter
-from streamsig.live.recognizers import AnyRecognizer, Recognizers
+from streamsig.live.recognizers import Recognizers
 from streamsig.live.stream import SILENT_SECONDS, Stream
 from streamsig.live.updates import Stats, StreamStats, Update
-from streamsig.recognition.recognizer import Recognizer
+from streamsig.recognition.base import BaseRecognizer
+from streamsig.recognition.recognizer import Recognizer, check_sensitivity
 
 MAX_STREAMS = 512
 FORGET_SECONDS = 10.0
@@ -62,10 +63,8 @@ class Hub:
 
     def close(self, source: object = None) -> list[Update]:
         """End the streams of one source; or all streams, with the stats. Frames may come again afterwards."""
-        now, ended = (
-            self._clock(),
-            [name for name, it in self._streams.items() if source in (None, it.origin)],
-        )
+        now = self._clock()
+        ended = [name for name, stream in self._streams.items() if source in (None, stream.origin)]
         stats = [self._stats(now)] if source is None else []
         return [*(self._retire(name).close(now) for name in ended), *stats]
 
@@ -85,19 +84,16 @@ class Hub:
         return updates
 
     def set_sensitivity(self, value: float, label: str | None = None) -> None:
-        if not 0 <= value <= 1:
-            raise StreamsigError(f"The sensitivity runs from 0 to 1, not to {value}.")
-        if label is not None and label not in (labels := self.recognizers.labels):
-            raise StreamsigError(f"The model has no label {label!r}. {suggestion(label, labels)}")
+        check_sensitivity(value, label, self.recognizers.labels)
         self._sensitivities[label] = value
         for stream in (self._streams | self._dormant).values():
             self._tune(stream.recognizer)
 
-    def _recognizer(self, name: str) -> AnyRecognizer:
+    def _recognizer(self, name: str) -> BaseRecognizer:
         self._tune(recognizer := self.recognizers.make(name, self._event_ids))
         return recognizer
 
-    def _tune(self, recognizer: AnyRecognizer) -> None:
+    def _tune(self, recognizer: BaseRecognizer) -> None:
         if isinstance(recognizer, Recognizer):
             for label in self._sensitivities.keys() & {None, *self.recognizers.labels}:
                 recognizer.set_sensitivity(self._sensitivities[label], label)

@@ -11,12 +11,12 @@ from streamsig.counting.counter import LABEL, RepetitionCounter, warm_up
 from streamsig.live.poses_only import PosesOnly
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import LAYOUTS
+from streamsig.recognition.base import BaseRecognizer
 from streamsig.recognition.engine import Engine
 from streamsig.recognition.messages import Event
 from streamsig.recognition.model import Model
 from streamsig.recognition.recognizer import Recognizer, push_frames
 
-AnyRecognizer = Recognizer | RepetitionCounter | PosesOnly
 WARM_UP_STEPS = 8
 
 
@@ -30,12 +30,12 @@ class Recognizers:
         with announce_compiling():
             self._warm_up()
 
-    def make(self, stream: str, event_ids: Iterator[int]) -> AnyRecognizer:
+    def make(self, stream: str, event_ids: Iterator[int]) -> BaseRecognizer:
         if self.model:
             return Recognizer(self.model, stream=stream, engine=self.engine, event_ids=event_ids)
-        return RepetitionCounter(stream=stream, event_ids=event_ids) if self._count else PosesOnly(stream)
+        return (RepetitionCounter if self._count else PosesOnly)(stream=stream, event_ids=event_ids)
 
-    def push(self, batch: list[tuple[AnyRecognizer, Frame]]) -> list[list[Event]]:
+    def push(self, batch: list[tuple[BaseRecognizer, Frame]]) -> list[list[Event]]:
         """Each recognizer's events. A model scores the people of all streams at once."""
         if self.model:
             return push_frames(cast(list[tuple[Recognizer, Frame]], batch))
@@ -56,6 +56,6 @@ class Recognizers:
         elif self._count:
             warm_up()
         else:
-            people = PosesOnly("")
+            people = PosesOnly()
             for time in (0.0, 0.1):
                 people.push_frame(Frame(time, LAYOUTS["kinect20"], random.normal(size=(1, 20, 3))))

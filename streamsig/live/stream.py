@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from streamsig.capture.sources import Arrival, Kind
 from streamsig.live.meter import Meter
-from streamsig.live.recognizers import AnyRecognizer
 from streamsig.live.updates import Update
 from streamsig.pose.frame import Frame
+from streamsig.recognition.base import BaseRecognizer
 from streamsig.recognition.messages import Event, State
 
 SILENT_SECONDS = 1.0
@@ -20,7 +20,7 @@ HEARTBEAT_SECONDS = 0.5
 class Stream:
     """Its methods take `now` on the session's clock, not the source's."""
 
-    def __init__(self, recognizer: AnyRecognizer, labels: Sequence[str]) -> None:
+    def __init__(self, recognizer: BaseRecognizer, labels: Sequence[str]) -> None:
         self.recognizer, self.labels, self.meter = recognizer, labels, Meter()
         self.origin: Hashable = None
         self.kind: Kind = "feed"
@@ -63,7 +63,7 @@ class Stream:
     def close(self, now: float, gone: bool = True) -> Update:
         return self._with_state(now, self.recognizer.close(), gone=gone)
 
-    def swap(self, recognizer: AnyRecognizer, labels: Sequence[str]) -> None:
+    def swap(self, recognizer: BaseRecognizer, labels: Sequence[str]) -> None:
         """Go on with another recognizer. Call `close` first."""
         self.recognizer, self.labels, self._faults = recognizer, labels, 0
 

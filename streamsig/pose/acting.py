@@ -1,31 +1,32 @@
 """Which part of a person acts in a clip, and that part on its own."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
 
 from streamsig.pose.layouts import LAYOUTS, get_layout
 from streamsig.pose.mapping import missing_joints
-from streamsig.pose.parts import HAND_TRAVEL, Part, hands_in_view
+from streamsig.pose.parts import FINGERS, HAND_TRAVEL, Part, hands_in_view
+from streamsig.pose.proportions import radius
 from streamsig.pose.recording import Recording
+from streamsig.pose.trust import ignoring_unseen
 
 SELDOM_SEEN = 0.5
 """A hand does not act if it is in view for less than this share of the time that the other is."""
-LOWER, STILLER, STILL = 3.0, 0.4, 0.15
-"""Nor does one that stays this many hand radii below the other; or that moves less than this share of what
-the other does, if that moves by more than the third."""
+LOWER = 3.0
+"""A hand does not act if it stays this many hand radii below the other."""
+STILLER, MOVING = 0.4, 0.15
+"""A hand does not act if it has under `STILLER` of the other's motion, and that is over `MOVING` radii."""
 BODY_MOVES = 0.5
 """Shoulder widths. The body acts if its trunk or a leg moves this far."""
 RAISED = 0.5
 """An upper arm is raised if the cosine of its angle from hanging is less than this."""
-_FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
 _TRUNK_AND_LEGS = [f"{side}_{joint}" for side in ("left", "right") for joint in ("shoulder", "hip", "knee")]
 
 
 def acting_part(clip: Recording) -> Part:
     """The hands, if fingers are in view and the rest of the body adds nothing; else the body."""
-    clip = clip.select(people=clip.movers()[:1])
+    clip = clip.main_person()
     sides = acting_hands(clip)
     if not clip.layout.is_only_hands and (not sides or _body_acts(clip, sides)):
         return "body"
@@ -40,12 +41,12 @@ def acting_hands(clip: Recording) -> tuple[str, ...]:
     seen = {side: points for side, points in seen.items() if len(points) > SELDOM_SEEN * most}
     if len(seen) < 2:
         return tuple(seen)
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
-        radius = np.mean([np.median(np.sqrt(np.nanvar(p, axis=1).sum(axis=1))) for p in seen.values()])
-        heights, motions = np.array([_height_and_motion(points / radius) for points in seen.values()]).T
+    with ignoring_unseen():
+        size = np.mean([np.median(radius(points)) for points in seen.values()])
+        heights, motions = np.array([_height_and_motion(points / size) for points in seen.values()]).T
     if np.ptp(heights) > LOWER:
         return ([*seen][heights.argmax()],)
-    if motions.max() > STILL and motions.min() < STILLER * motions.max():
+    if motions.max() > MOVING and motions.min() < STILLER * motions.max():
         return ([*seen][motions.argmax()],)
     return tuple(seen)
 
@@ -63,10 +64,22 @@ def both_hands(recording: Recording) -> Recording:
     return _while_in_view(recording, [j for j in LAYOUTS["hands42"].joints if j in recording.layout.joints])
 
 
-def acting_hand(clip: Recording) -> Recording:
+def part_alone(clip: Recording, part: Part) -> Recording:
+    """The whole of a clip for the body; else both hands, or the one that acts."""
+    return clip if part == "body" else both_hands(clip) if part == "hands" else _acting_hand(clip)
+
+
+def _acting_hand(clip: Recording) -> Recording:
     """The hand that acts, of the person who moves most."""
-    clip = clip.select(people=clip.movers()[:1])
+    clip = clip.main_person()
     return one_hand(clip, (acting_hands(clip) or clip.layout.hands)[-1])
+
+
+def hand_radius(hands: Recording) -> float:
+    """The usual radius of one hand, in a recording of one person's hand or hands alone."""
+    of_one = [joint.startswith(hands.layout.hands[0]) for joint in hands.layout.joints]
+    with ignoring_unseen():
+        return float(np.nanmedian(radius(hands.points[:, 0, of_one])))
 
 
 def _while_in_view(recording: Recording, joints: list[str]) -> Recording:
@@ -94,7 +107,7 @@ def _body_acts(clip: Recording, sides: tuple[str, ...]) -> bool:
             return np.full((len(clip.times), len(joints), 2), np.nan)
         return clip.with_joints(get_layout(joints), 2).points[:, 0]
 
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
+    with ignoring_unseen():
         shoulders, elbows = places("left_shoulder", "right_shoulder"), places("left_elbow", "right_elbow")
         width = np.nanmedian(np.linalg.norm(shoulders[:, 0] - shoulders[:, 1], axis=1))
         trunk = np.concatenate([places(joint) for joint in _TRUNK_AND_LEGS], axis=1)
@@ -107,19 +120,13 @@ def _body_acts(clip: Recording, sides: tuple[str, ...]) -> bool:
 
 def _makes_a_sign(hand: Recording) -> bool:
     """Whether for a quarter of the time some digits are straight while others are curled."""
-    needed = [
-        "wrist",
-        "thumb_tip",
-        "middle_finger_pip",
-        *(f"{f}_{j}" for j in ("mcp", "tip") for f in _FINGERS),
-    ]
+    fingers = [f"{finger}_{joint}" for joint in ("mcp", "tip") for finger in FINGERS]
+    needed = ["wrist", "thumb_tip", "middle_finger_pip", *fingers]
     if missing_joints(hand.layout, needed):
         return False
     points = hand.with_joints(get_layout(needed), hand.dims).points[:, 0]
     knuckles, tips = np.split(np.linalg.norm(points[:, 3:] - points[:, :1], axis=2), 2, axis=1)
     thumb = np.linalg.norm(points[:, 1] - points[:, 2], axis=1) / knuckles[:, 1]
-    straight, curled = (
-        (tips > 1.6 * knuckles).any(axis=1) | (thumb > 0.7),
-        (tips < 1.2 * knuckles).any(axis=1),
-    )
+    straight = (tips > 1.6 * knuckles).any(axis=1) | (thumb > 0.7)
+    curled = (tips < 1.2 * knuckles).any(axis=1)
     return bool((straight & curled).sum() > hands_in_view(points).sum() / 4)

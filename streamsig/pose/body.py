@@ -9,8 +9,8 @@ import numpy as np
 
 from streamsig.arrays import require, require_array, require_indices
 from streamsig.errors import StreamsigError
-from streamsig.pose.acting import acting_hand, both_hands
-from streamsig.pose.layouts import Layout, get_layout
+from streamsig.pose.acting import part_alone
+from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 from streamsig.pose.mapping import missing_joints
 from streamsig.pose.parts import HAND_TRAVEL, SIDES, Part, PartName
 from streamsig.pose.recording import Recording
@@ -59,6 +59,12 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
     def is_hands(self) -> bool:
         """One hand or both. Their path is part of their gesture, whereas a body acts wherever it goes."""
         return self.part != "body"
+
+    @property
+    def needs_fingers(self) -> bool:
+        """Also true of a body that was told to use joints which only `--track body+hands` finds."""
+        lacking = missing_joints(LAYOUTS["mediapipe33"], self.joints)
+        return self.is_hands or lacking != missing_joints(LAYOUTS["mediapipe73"], self.joints)
 
     @property
     def travel_unit(self) -> float:
@@ -140,13 +146,14 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
         """The recording's most active people, on this body's joints and axes."""
         if objection := self.objection(recording.layout, recording.dims):
             raise StreamsigError(f"{recording.name}: {objection}")
-        if self.is_hands:
-            recording = acting_hand(recording) if self.part == "hand" else both_hands(recording)
-        return cast(recording, self.layout, self.dims, self.people)
+        return most_active(part_alone(recording, self.part), self.layout, self.dims, self.people)
 
 
-def cast(recording: Recording, layout: Layout, dims: int, people: int) -> Recording:
-    """Exactly `people` columns: the most active, from left to right as they start, then empty ones."""
+def most_active(recording: Recording, layout: Layout, dims: int, people: int) -> Recording:
+    """So many of the most active people, on these joints and axes, from left to right as they start.
+
+    One who is not there has an empty column.
+    """
     chosen: Sequence[int] = recording.movers()[:people]
     result = recording.select(people=chosen).with_joints(layout, dims)
     if len(chosen) > 1:

@@ -10,6 +10,7 @@ from streamsig.kernels import compact, kernel
 from streamsig.pose.layouts import Layout
 
 Recipe = dict[str, float]
+"""A joint as a weighted sum of others, its terms. A joint's recipes are listed best first."""
 _FACE = ("nose", "left_eye", "right_eye", "left_ear", "right_ear")
 _SIDED_RECIPES: dict[str, list[Recipe]] = {
     "*hand": [{"*index": 0.5, "*pinky": 0.5}, {"*wrist": 1.3, "*elbow": -0.3}],
@@ -17,7 +18,6 @@ _SIDED_RECIPES: dict[str, list[Recipe]] = {
     "*foot": [{"*foot_index": 1}, {"*big_toe": 1}, {"*ankle": 1.15, "*knee": -0.15}],
     "*ankle": [{"*foot": 0.87, "*knee": 0.13}],
 }
-# Ways to derive a joint as a weighted sum of others, best first.
 _RECIPES: dict[str, list[Recipe]] = {
     "pelvis": [{"left_hip": 0.5, "right_hip": 0.5}],
     "neck": [{"left_shoulder": 0.5, "right_shoulder": 0.5}],
@@ -28,16 +28,18 @@ _RECIPES: dict[str, list[Recipe]] = {
         for side in ("", "left_", "right_")
     },
     **{
-        joint.replace("*", side): [{part.replace("*", side): w for part, w in way.items()} for way in ways]
-        for joint, ways in _SIDED_RECIPES.items()
+        joint.replace("*", side): [
+            {name.replace("*", side): w for name, w in recipe.items()} for recipe in recipes
+        ]
+        for joint, recipes in _SIDED_RECIPES.items()
         for side in ("left_", "right_")
     },
 }
 
 
 def _recipe(layout: Layout, joint: str) -> Recipe | None:
-    ways = [{joint: 1.0}, *_RECIPES.get(joint, [])]
-    return next((way for way in ways if all(part in layout.joints for part in way)), None)
+    recipes = [{joint: 1.0}, *_RECIPES.get(joint, [])]
+    return next((recipe for recipe in recipes if all(term in layout.joints for term in recipe)), None)
 
 
 def missing_joints(layout: Layout, wanted: Sequence[str]) -> list[str]:
@@ -53,15 +55,15 @@ class JointMap:
             raise StreamsigError(f"The layout {source.name} lacks the joints {', '.join(missing)}.")
         self._weights = np.zeros((len(wanted), len(source)))
         for row, joint in zip(self._weights, wanted, strict=True):
-            for part, weight in (_recipe(source, joint) or {}).items():
-                row[source.index(part)] = weight
-        self._parts = (self._weights != 0).astype(float)
-        self._part_counts = self._parts.sum(axis=1)
-        # Any part of a face places the head; other joints need all their parts.
-        self._needed = np.where([joint == "head" for joint in wanted], 1, self._part_counts)
-        self._sources = np.argsort(-self._parts, kind="stable")[:, : int(self._part_counts.max())].copy()
-        self._shares = np.take_along_axis(self._weights, self._sources, axis=1)
-        self._columns = self._weights.argmax(axis=1) if (self._part_counts == 1).all() else None
+            for term, weight in (_recipe(source, joint) or {}).items():
+                row[source.index(term)] = weight
+        self._terms = (self._weights != 0).astype(float)
+        self._term_counts = self._terms.sum(axis=1)
+        # Any point of a face places the head; other joints need all their terms.
+        self._needed = np.where([joint == "head" for joint in wanted], 1, self._term_counts)
+        self._term_columns = np.argsort(-self._terms, kind="stable")[:, : int(self._term_counts.max())].copy()
+        self._shares = np.take_along_axis(self._weights, self._term_columns, axis=1)
+        self._columns = self._weights.argmax(axis=1) if (self._term_counts == 1).all() else None
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """(..., source joints, dims) -> (..., wanted joints, dims). NaN is missing."""
@@ -69,12 +71,12 @@ class JointMap:
             return points.take(self._columns, axis=-2)
         result = np.empty((*points.shape[:-2], len(self._needed), points.shape[-1]))
         poses = np.ascontiguousarray(points, float).reshape(-1, *points.shape[-2:])
-        _derive(poses, self._sources, self._shares, self._needed, result.reshape(-1, *result.shape[-2:]))
+        _derive(poses, self._term_columns, self._shares, self._needed, result.reshape(-1, *result.shape[-2:]))
         return result
 
     def confidence(self, confidence: np.ndarray) -> np.ndarray:
-        """(..., source joints) -> (..., wanted joints): the mean over each joint's parts."""
-        return np.nan_to_num(confidence, nan=1.0) @ self._parts.T / self._part_counts
+        """(..., source joints) -> (..., wanted joints): the mean over each joint's terms."""
+        return np.nan_to_num(confidence, nan=1.0) @ self._terms.T / self._term_counts
 
 
 @lru_cache(maxsize=256)
@@ -84,17 +86,17 @@ def joint_map(source: Layout, wanted: tuple[str, ...]) -> JointMap:
 
 @kernel()
 def _derive(
-    poses: np.ndarray, sources: np.ndarray, shares: np.ndarray, needed: np.ndarray, result: np.ndarray
+    poses: np.ndarray, columns: np.ndarray, shares: np.ndarray, needed: np.ndarray, result: np.ndarray
 ) -> None:
-    """Each joint from those of its `sources` that are seen, if they are as many as it needs."""
+    """Each joint from those of its `columns` that are seen, if they are as many as it needs."""
     compact()
     for pose in range(len(poses)):
-        for joint in range(len(sources)):
+        for joint in range(len(columns)):
             for axis in range(poses.shape[2]):
-                total, found, parts = 0.0, 0, 0
-                for part in range(sources.shape[1]):
-                    if shares[joint, part]:
-                        value, parts = poses[pose, sources[joint, part], axis], parts + 1
+                total, found, terms = 0.0, 0, 0
+                for term in range(columns.shape[1]):
+                    if shares[joint, term]:
+                        value, terms = poses[pose, columns[joint, term], axis], terms + 1
                         if not np.isnan(value):
-                            total, found = total + shares[joint, part] * value, found + 1
-                result[pose, joint, axis] = total * (parts / found) if found >= needed[joint] else np.nan
+                            total, found = total + shares[joint, term] * value, found + 1
+                result[pose, joint, axis] = total * (terms / found) if found >= needed[joint] else np.nan

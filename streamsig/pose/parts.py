@@ -12,6 +12,7 @@ PartName = Literal["left_hand", "right_hand", "hands"]
 SIDES: dict[PartName, str] = {"left_hand": "left_", "right_hand": "right_"}
 HAND_TRAVEL = 4.0
 """The hand radii that count as one along a hand's path, so that a swipe weighs as much as a grab."""
+FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
 MOST_UNSEEN = 0.4
 """A hand, or a pair of them, is out of view without this share of its joints."""
 

@@ -1,4 +1,4 @@
-"""How far joints are from the proportions of a person, which tells a right joint order from a wrong one."""
+"""The size of a person, and their proportions, which tell a right joint order from a wrong one."""
 
 from functools import lru_cache
 
@@ -54,6 +54,11 @@ def _usual_bones(layout: Layout) -> tuple[np.ndarray, np.ndarray]:
 
 def _lengths(points: np.ndarray, bones: np.ndarray) -> np.ndarray:
     return np.linalg.norm(points[..., bones[:, 0], :] - points[..., bones[:, 1], :], axis=-1)
+
+
+def radius(points: np.ndarray) -> np.ndarray:
+    """(..., joints, dims) -> (...): the root mean square distance of the seen joints from their centre."""
+    return np.sqrt(np.nanvar(points, axis=-2).sum(axis=-1))
 
 
 def misfit(layout: Layout, poses: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """A whole take or stream in arrays, as training and `predict` use it."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
@@ -95,9 +96,14 @@ class Recording:
     def duration(self) -> float:
         return float(self.times[-1] - self.times[0]) if len(self.times) else 0.0
 
+    @property
+    def present(self) -> np.ndarray:
+        """(frames, people) bool: whether any joint is there."""
+        return ~np.isnan(self.points[..., 0]).all(axis=2)
+
     def frames(self, stream: str = "stream") -> Iterable[Frame]:
         """Replay it. Each person's id is their column."""
-        present = ~np.isnan(self.points[..., 0]).all(axis=2)
+        present = self.present
         for index, time in enumerate(self.times.tolist()):
             people = np.flatnonzero(present[index])
             confidence = None if self.confidence is None else self.confidence[index, people]
@@ -149,6 +155,10 @@ class Recording:
         movement = (points.var(axis=0) * points.count(axis=0)).sum(axis=(1, 2)).filled(-1)
         return np.argsort(-movement, kind="stable").tolist()
 
+    def main_person(self) -> Self:
+        """The most active person alone."""
+        return self.select(people=self.movers()[:1])
+
     def mirrored(self) -> Self:
         """As in a mirror: left and right change places, for joints and for people."""
         twins = list(self.layout.mirrored)
@@ -156,6 +166,11 @@ class Recording:
         points[..., 0] *= -1
         confidence = None if self.confidence is None else self.confidence[:, ::-1, twins]
         return replace(self, points=points, confidence=confidence)
+
+
+def thinned(recordings: Sequence[Recording], most: int) -> Sequence[Recording]:
+    """At most so many, at even distances."""
+    return recordings[:: math.ceil(len(recordings) / most)]
 
 
 def _spans(labels: dict[int, list[tuple[float, str]]]) -> tuple[Span, ...]:

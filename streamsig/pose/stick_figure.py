@@ -1,4 +1,4 @@
-"""What to draw of a skeleton. The window, the studio, reports and pictures all draw these strokes."""
+"""What to draw of a skeleton. The window, the studio, reports and pictures all draw these lines."""
 
 from functools import lru_cache
 from itertools import pairwise
@@ -20,7 +20,7 @@ _COARSE_HAND = ("hand", "hand_tip", "index", "pinky", "thumb")
 Side = Literal["left", "right"] | None
 
 
-class Stroke(NamedTuple):
+class Line(NamedTuple):
     """A line between two joints, or a dot where they are the same."""
 
     start: int
@@ -31,24 +31,24 @@ class Stroke(NamedTuple):
 
 
 class StickFigure(NamedTuple):
-    strokes: tuple[Stroke, ...]
+    lines: tuple[Line, ...]
     """The left side comes first, and so lies below. The face has none."""
     torso: tuple[int, ...]
     """The joints at its four corners, if the layout has them."""
     head: int | None
 
-    def seen(self, places: np.ndarray) -> list[Stroke]:
-        """The strokes whose ends are not NaN in (joints, dims)."""
+    def seen(self, places: np.ndarray) -> list[Line]:
+        """The lines whose ends are not NaN in (joints, dims)."""
         is_seen = ~np.isnan(places[:, 0])
-        return [stroke for stroke in self.strokes if is_seen[stroke.start] and is_seen[stroke.end]]
+        return [line for line in self.lines if is_seen[line.start] and is_seen[line.end]]
 
 
 @lru_cache(maxsize=64)
 def stick_figure(layout: Layout) -> StickFigure:
     """
     >>> figure = stick_figure(LAYOUTS["hands42"])
-    >>> len(figure.strokes), figure.strokes[0], figure.head
-    (42, Stroke(start=0, end=1, side='left', is_finger=True), None)
+    >>> len(figure.lines), figure.lines[0], figure.head
+    (42, Line(start=0, end=1, side='left', is_finger=True), None)
     """
     places = {joint: index for index, joint in enumerate(layout.joints)}
 
@@ -58,14 +58,14 @@ def stick_figure(layout: Layout) -> StickFigure:
     face = {index for joint, index in places.items() if _FACE & set(joint.split("_"))}
     hidden, fingers = face | on_hands(_COARSE_HAND), on_hands(_FINGER_JOINTS)
     inner_knuckles = on_hands(_KNUCKLES[1:-1])
-    lines = [(a, b) for a, b in layout.bones if not {a, b} & hidden and b not in inner_knuckles]
+    ends = [(a, b) for a, b in layout.bones if not {a, b} & hidden and b not in inner_knuckles]
     for side in layout.hands:  # a palm is drawn as its outline
-        lines += pairwise(places[side + joint] for joint in _KNUCKLES if side + joint in places)
-    jointed = hidden.union(*lines)
-    lines += [(joint, joint) for joint in range(len(layout)) if joint not in jointed]
-    strokes = [Stroke(a, b, _side(layout.joints[a], layout.joints[b]), b in fingers) for a, b in lines]
+        ends += pairwise(places[side + joint] for joint in _KNUCKLES if side + joint in places)
+    jointed = hidden.union(*ends)
+    ends += [(joint, joint) for joint in range(len(layout)) if joint not in jointed]
+    lines = [Line(a, b, _side(layout.joints[a], layout.joints[b]), b in fingers) for a, b in ends]
     return StickFigure(
-        tuple(sorted(strokes, key=lambda stroke: stroke.side != "left")),
+        tuple(sorted(lines, key=lambda line: line.side != "left")),
         tuple(places[joint] for joint in _TORSO) if places.keys() >= set(_TORSO) else (),
         places.get("head", places.get("nose")),
     )

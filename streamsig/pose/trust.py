@@ -1,10 +1,17 @@
 """Telling the joints that a sensor saw from those that it lost."""
 
+import warnings
+
 import numpy as np
 
 from streamsig.kernels import compact, kernel
 from streamsig.pose.frame import MAX_COORDINATE, MIN_CONFIDENCE
 from streamsig.pose.layouts import Layout
+
+
+def ignoring_unseen() -> warnings.catch_warnings:
+    """Within it, NumPy does not warn of statistics over joints that are never seen."""
+    return warnings.catch_warnings(action="ignore", category=RuntimeWarning)
 
 
 def trusted(points: np.ndarray, confidence: np.ndarray | None, layout: Layout) -> np.ndarray:

@@ -13,9 +13,9 @@ from streamsig.recognition.messages import Event
 from streamsig.recognition.model import Variant
 from streamsig.recognition.sets import Sets
 
-MIN_EVIDENCE = 0.35
+MIN_MOTION_IN_VIEW = 0.35
 """A label is ruled out while less than this share of its motion would be in view."""
-PAIR_IDLE = 0.7
+BOTH_HANDS_IDLE = 0.7
 """One hand's labels are ruled out while the score of `none` for both hands together is below this."""
 
 
@@ -29,7 +29,7 @@ class Steps(NamedTuple):
     """(steps, points + 1, dims)."""
     in_view: np.ndarray | None
     """(labels,) bool: the labels whose joints can be seen. None if all can."""
-    pair: "Actor | None" = None
+    both_hands: "Actor | None" = None
     """For one hand: the actor of both, whose gestures come first."""
 
 
@@ -57,28 +57,28 @@ class Actor:
     ) -> None:
         """`slot` is its place in the engine, and `sensitivities` has one for each of the variant's labels."""
         self.people, self.part, self.variant, self.slot = people, part, variant, slot
-        self.decoder = variant.decoder.decoder(variant.body, variant.evidence, sensitivities)
+        self.decoder = variant.decoder.new_decoder(variant.body, variant.joint_weights, sensitivities)
         self.open: Event | None = None
         self.last_seen = self._first_seen = self._latest_boundary = time
         self._sets = sets
         self._conditioner = Conditioner(variant.body)
 
     def observe(self, time: float, points: np.ndarray) -> Steps | None:
-        """Take (1, points, dims), and give the steps that are now due, if any."""
+        """Take (1, points, dims), and give the steps that they complete, if any."""
         times, poses = self._conditioner.push(np.array([time]), points)
         self.last_seen = max(self.last_seen, self._conditioner.time)
         if not len(times):
             return None
         hidden = self._conditioner.hidden
         all_seen = max(hidden.tolist()) <= MAX_GAP  # NumPy's max takes longer for so few
-        in_view = None if all_seen else self.variant.evidence @ (hidden <= MAX_GAP) >= MIN_EVIDENCE
+        in_view = None if all_seen else self.variant.joint_weights @ (hidden <= MAX_GAP) >= MIN_MOTION_IN_VIEW
         return Steps(self, self.last_seen, times, poses, in_view)
 
     def decode(self, steps: Steps, probabilities: np.ndarray) -> Iterator[Boundary]:
         """Take steps in the order in which `observe` gave them, with their (steps, classes) probabilities."""
         settings, rate = self.variant.decoder, self.variant.body.rate
-        is_overruled = steps.pair and steps.pair.decoder.scores[-1] < PAIR_IDLE
-        possible = np.zeros(len(self.variant.evidence), bool) if is_overruled else steps.in_view
+        is_overruled = steps.both_hands and steps.both_hands.decoder.scores[-1] < BOTH_HANDS_IDLE
+        possible = np.zeros(len(self.decoder.progress), bool) if is_overruled else steps.in_view
         for step, time in enumerate(steps.times.tolist()):
             for change in self.decoder.step(probabilities[step], steps.poses[step], possible):
                 shift = (settings.lead if change.started else settings.lag)[change.label]

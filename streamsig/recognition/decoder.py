@@ -6,6 +6,7 @@ docs/methods.md has the equations.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,19 +20,20 @@ from streamsig.recognition.strokes import Strokes
 ONGOING = 0.3
 """An event lasts while this much of the belief is in the phases of the performance that was announced."""
 LULL_SECONDS, LONGEST_LULL = 0.2, 0.8
-"""A sustained event outlasts a lull of the first, plus a tenth of its age, up to the second."""
+"""A sustained event outlasts a lull of min(`LULL_SECONDS` + its age / 10, `LONGEST_LULL`) seconds."""
 SMOOTHING = 0.3
 """The share of the scores and the progress that a step keeps."""
 COMPLETE, FULL_RANGE = 0.75, 0.6
-"""A repetition counts once it has covered this share of its path, and this share of the taught range."""
+"""A repetition counts once it has covered `COMPLETE` of its path and `FULL_RANGE` of the taught range."""
 LEFT_CYCLES = 0.9
 """A sustained action has left its cycles once it has covered this share of its path."""
-RETURN_SECONDS, RETURNING = 1.8, 0.3
-"""For the first after a `start`, a label that looks like the return stroke is ruled out; and then for as long
-as it keeps the second probability."""
+RETURN_SECONDS = 1.8
+"""For this long after a `start`, a label that looks like its return stroke is ruled out."""
+RETURN_PROBABILITY = 0.3
+"""A return stroke stays ruled out for as long as it is likelier than this."""
 MOST_PHASES = 64
-_ODDS, _DUE, _NEEDED, _SUSTAIN, _SURE, _PATH = range(6)
-_OPEN, _STEPS, _LULL, _REACHED = range(4)
+_ODDS, _DUE, _NEEDED, _SUSTAIN, _SURE, _PATH = range(6)  # the columns of `DecoderSettings.table`
+_OPEN, _STEPS, _LULL, _REACHED = range(4)  # of `_Memory.event`
 
 
 class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
@@ -52,7 +54,7 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
     stroke: np.ndarray
     """The longest stroke as it was taught, in body radii; 0 for a held pose."""
     cycle_stroke: np.ndarray
-    """That of one cycle, or of a movement that goes out and back once; else 0."""
+    """The stroke of one cycle, or of a movement that goes out and back once; else 0."""
     lead: np.ndarray
     """Seconds by which an action really starts before its first phase is seen."""
     lag: np.ndarray
@@ -74,7 +76,7 @@ class DecoderSettings(msgspec.Struct, frozen=True, eq=False):
     def classes(self) -> int:
         return self.path.size + len(self.path) + 1
 
-    def decoder(self, body: Body, joint_weights: np.ndarray, sensitivities: Sequence[float]) -> "Decoder":
+    def new_decoder(self, body: Body, joint_weights: np.ndarray, sensitivities: Sequence[float]) -> "Decoder":
         return Decoder(self, body, joint_weights, sensitivities)
 
     def table(self, rate: float, sensitivities: Sequence[float] = (0.5,)) -> np.ndarray:
@@ -111,7 +113,7 @@ class Change:
 
 
 class Decoder:
-    """One person's decoder."""
+    """One actor's decoder."""
 
     may_overlap = False
     """Whether an event's estimated start may lie before the end of the one before."""
@@ -124,29 +126,31 @@ class Decoder:
         self.set_sensitivities(sensitivities)
         self._moves = transitions(phases)
         self._memory = _memory(settings, body.rate)
-        self._event, self.scores, self.progress, self._resting, self._changes = self._memory[2:7]
+        self._event = self._memory.event
+        self.scores = self._memory.scores
+        self.progress = self._memory.progress
         self._strokes = Strokes(
             joint_weights, settings.stroke, settings.cycle_stroke, body.dims, body.rate, body.is_hands
         )
-        self._all_in_view = np.ones(labels, bool)
+        self._all_possible = np.ones(labels, bool)
 
     def set_sensitivities(self, sensitivities: Sequence[float]) -> None:
         self._table = self._settings.table(self._rate, sensitivities)
 
     @property
     def cycles(self) -> int:
-        """Those that the open event has completed so far, if there are several."""
+        """The cycles that the open event has completed so far, if there are several."""
         return self._several_cycles(int(self._event[_OPEN])) if self._event[_OPEN] >= 0 else 0
 
-    def step(self, probabilities: np.ndarray, pose: np.ndarray, in_view: np.ndarray | None) -> list[Change]:
-        """Take (classes,) probabilities and their pose. Labels that are not `in_view` are ruled out."""
-        in_view = self._all_in_view if in_view is None else in_view
-        count = _step(self._table, self._moves, self._rate, probabilities, in_view, *self._memory)
+    def step(self, probabilities: np.ndarray, pose: np.ndarray, possible: np.ndarray | None) -> list[Change]:
+        """Take (classes,) probabilities and their pose. Labels that are not `possible` are ruled out."""
+        possible = self._all_possible if possible is None else possible
+        count = _step(self._table, self._moves, self._rate, probabilities, possible, *self._memory)
         changes = [
             Change(True, int(label), int(ago), score) if started else self._end(int(label), int(ago), score)
-            for started, label, ago, score in (self._changes[:count].tolist() if count else ())
+            for started, label, ago, score in (self._memory.changes[:count].tolist() if count else ())
         ]
-        self._strokes.step(pose, self._resting)
+        self._strokes.step(pose, self._memory.resting)
         return changes
 
     def interrupt(self) -> Change:
@@ -172,20 +176,31 @@ def decode(settings: DecoderSettings, rate: float, probabilities: np.ndarray) ->
     """
     phases = settings.path.shape[1]
     return _run(
-        settings.table(rate), transitions(phases), float(rate), probabilities, *_memory(settings, rate)
+        settings.table(rate), transitions(phases), float(rate), probabilities, tuple(_memory(settings, rate))
     )
 
 
-def _memory(settings: DecoderSettings, rate: float) -> tuple[np.ndarray, ...]:
-    """What `_step` keeps, in the order of its arguments."""
+class _Memory(NamedTuple):
+    """What `_step` keeps from one step to the next, in the order of its arguments."""
+
+    belief: np.ndarray
+    carried: np.ndarray
+    event: np.ndarray
+    scores: np.ndarray
+    progress: np.ndarray
+    resting: np.ndarray
+    changes: np.ndarray
+    returns: np.ndarray
+
+
+def _memory(settings: DecoderSettings, rate: float) -> _Memory:
     labels, phases = settings.path.shape
-    returns = np.array([(*pair, RETURN_SECONDS * rate, 0) for pair in settings.returns], np.int64).reshape(
-        -1, 4
-    )
     belief, scores = np.zeros((labels, phases + 2)), np.zeros(labels + 1)
     belief[:, -1] = scores[-1] = 1
     carried, event = np.zeros((labels, phases + 2, 3)), np.array([-1.0, 0, 0, 0])
-    return belief, carried, event, scores, np.zeros(labels), np.ones(labels, bool), np.zeros((2, 4)), returns
+    progress, resting, changes = np.zeros(labels), np.ones(labels, bool), np.zeros((2, 4))
+    returns = np.array([(*pair, RETURN_SECONDS * rate, 0) for pair in settings.returns], np.int64)
+    return _Memory(belief, carried, event, scores, progress, resting, changes, returns.reshape(-1, 4))
 
 
 @kernel(allocates=True)
@@ -194,7 +209,7 @@ def _step(
     moves: np.ndarray,
     rate: float,
     probabilities: np.ndarray,
-    in_view: np.ndarray,
+    possible: np.ndarray,
     belief: np.ndarray,
     carried: np.ndarray,
     event: np.ndarray,
@@ -208,10 +223,10 @@ def _step(
     compact()
     labels, phases, current = len(table), belief.shape[1] - 2, int(event[_OPEN])
     if len(returns):
-        in_view = _without_returns(
-            returns, current if event[_STEPS] == 0 else -1, probabilities, phases + 1, in_view
+        possible = _without_returns(
+            returns, current if event[_STEPS] == 0 else -1, probabilities, phases + 1, possible
         )
-    likelihoods, shares, chances = _weighed(table, probabilities, in_view)
+    likelihoods, shares, chances = _weighed(table, probabilities, possible)
     cycling = current >= 0 and table[current, _SUSTAIN] > 0 and event[_REACHED] < LEFT_CYCLES
     under_way = current >= 0 and event[_LULL] == 0 and event[_REACHED] < COMPLETE
     best, best_age, best_fit, ongoing, scores[-1] = -1, 0.0, 0.0, 0.0, 1
@@ -264,7 +279,7 @@ def _step(
 
 @subroutine(allocates=True)
 def _weighed(
-    table: np.ndarray, probabilities: np.ndarray, in_view: np.ndarray
+    table: np.ndarray, probabilities: np.ndarray, possible: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each label: the likelihood of its phases, their sum, and its probability, all with its odds.
 
@@ -279,9 +294,9 @@ def _weighed(
         for state in range(states):
             given = probabilities[label * states + state]
             if 0 <= given < 2:  # a NaN must not stay
-                likelihoods[label, state] = given * table[label, _ODDS] * in_view[label]
+                likelihoods[label, state] = given * table[label, _ODDS] * possible[label]
                 chances[label] += likelihoods[label, state]
-                idle += given * (not in_view[label])
+                idle += given * (not possible[label])
         acting, likeliest = acting + chances[label], max(likeliest, chances[label])
     factor = acting / (acting + idle) / likeliest
     for label in range(labels):
@@ -304,7 +319,7 @@ def _without_returns(
             probability += probabilities[row[1] * states + state]
         if row[0] == started:
             row[3] = row[2]
-        elif row[3] > (probability > RETURNING):
+        elif row[3] > (probability > RETURN_PROBABILITY):
             row[3] -= 1
         if row[3]:
             possible[row[1]] = False
@@ -318,36 +333,12 @@ def _report(change: np.ndarray, started: int, label: int, ago: float, score: flo
 
 @kernel(allocates=True)
 def _run(
-    table: np.ndarray,
-    moves: np.ndarray,
-    rate: float,
-    probabilities: np.ndarray,
-    belief: np.ndarray,
-    carried: np.ndarray,
-    event: np.ndarray,
-    scores: np.ndarray,
-    progress: np.ndarray,
-    resting: np.ndarray,
-    changes: np.ndarray,
-    returns: np.ndarray,
+    table: np.ndarray, moves: np.ndarray, rate: float, probabilities: np.ndarray, memory: tuple
 ) -> np.ndarray:
-    events, in_view, count = np.empty((len(probabilities), 5)), np.ones(len(table), np.bool_), 0
+    events, possible, count = np.empty((len(probabilities), 5)), np.ones(len(table), np.bool_), 0
+    changes = memory[-2]
     for step, row in enumerate(probabilities):
-        made = _step(
-            table,
-            moves,
-            rate,
-            row,
-            in_view,
-            belief,
-            carried,
-            event,
-            scores,
-            progress,
-            resting,
-            changes,
-            returns,
-        )
+        made = _step(table, moves, rate, row, possible, *memory)
         for started, label, ago, score in changes[:made]:
             if started:
                 found, count = events[count], count + 1

@@ -30,14 +30,16 @@ class Engine:
     def release(self, variant: Variant, slot: int) -> None:
         self._slots[variant].remove(slot)
 
-    def score(self, due: Sequence[Steps]) -> list[np.ndarray]:
+    def score(self, unscored: Sequence[Steps]) -> list[np.ndarray]:
         """The (steps, classes) probabilities of each. An actor may come up again, with later steps."""
         scored: dict[int, np.ndarray] = {}
         for variant, scorer in self._scorers.items():
-            if mine := {index: steps for index, steps in enumerate(due) if steps.actor.variant is variant}:
+            if mine := {
+                index: steps for index, steps in enumerate(unscored) if steps.actor.variant is variant
+            }:
                 slots = np.array([steps.actor.slot for steps in mine.values() for _ in steps.times.tolist()])
                 poses = np.concatenate([steps.poses for steps in mine.values()])
                 probabilities, first = scorer.step(slots, poses).astype(float), 0
                 for index, steps in mine.items():
                     scored[index] = probabilities[first : (first := first + len(steps.times))]
-        return [scored[index] for index in range(len(due))]
+        return [scored[index] for index in range(len(unscored))]

@@ -53,7 +53,7 @@ class ThresholdSettings(msgspec.Struct, frozen=True, eq=False):
     def classes(self) -> int:
         return len(self.hold) + 1
 
-    def decoder(
+    def new_decoder(
         self, body: Body, joint_weights: np.ndarray, sensitivities: Sequence[float]
     ) -> "ThresholdDecoder":
         return ThresholdDecoder(self, sensitivities)
@@ -87,12 +87,12 @@ class ThresholdDecoder:
     def progress(self) -> np.ndarray:
         return (np.arange(len(self.scores) - 1) == self._state[_LABEL]).astype(float)
 
-    def step(self, probabilities: np.ndarray, pose: np.ndarray, in_view: np.ndarray | None) -> list[Change]:
+    def step(self, probabilities: np.ndarray, pose: np.ndarray, possible: np.ndarray | None) -> list[Change]:
         if self._odds is not None:
             probabilities[:-1] *= self._odds
             probabilities /= probabilities.sum()
-        if in_view is not None:
-            probabilities[:-1] *= in_view
+        if possible is not None:
+            probabilities[:-1] *= possible
             probabilities[-1] = 1 - probabilities[:-1].sum()
         count = _step(self._parameters, self._state, self.scores, probabilities, self._changes)
         return [

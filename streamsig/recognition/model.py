@@ -31,7 +31,7 @@ class Variant(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=F
     clip: Clip
     stream: Stream
     decoder: Decoding
-    evidence: np.ndarray
+    joint_weights: np.ndarray = msgspec.field(name="evidence")
     """(labels, points): each joint's share in a label's motion. A label needs its joints in view."""
     labels: tuple[int, ...] | None = None
     """Which of the model's labels it has. None: all."""
@@ -57,7 +57,7 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
             variant.clip.check(variant.body, count)
             variant.decoder.check(count)
             variant.stream.check(variant.body, variant.decoder.classes)
-            require_array(variant.evidence, "evidence", count, variant.body.points)
+            require_array(variant.joint_weights, "evidence", count, variant.body.points)
 
     def __repr__(self) -> str:
         return f"<streamsig {self.method} model of {', '.join(self.labels)}>"
@@ -70,11 +70,12 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
     @property
     def track(self) -> Track:
         """What it needs of a picture. Hands that were taught with a body may be too far to find without."""
-        if not any(variant.body.is_hands for variant in self.variants):
+        bodies = [variant.body for variant in self.variants]
+        if not any(body.needs_fingers for body in bodies):
             return "body"
-        taught = [LAYOUTS.get(variant.body.trained_layout, variant.body.layout) for variant in self.variants]
-        has_body = any(variant.body.part == "body" for variant in self.variants)
-        return "hands" if all(layout.is_only_hands for layout in taught) and not has_body else "body+hands"
+        taught = [LAYOUTS.get(body.trained_layout, body.layout) for body in bodies]
+        is_of_hands = all(body.needs_fingers for body in bodies) and all(it.is_only_hands for it in taught)
+        return "hands" if is_of_hands else "body+hands"
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write an `.ssm` file in one step: an earlier file at `path` is either replaced or left intact."""
@@ -86,7 +87,7 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
         return self.labels if variant.labels is None else tuple(self.labels[row] for row in variant.labels)
 
     def sensitivity_of(self, label: str) -> float:
-        """That which the label was trained with."""
+        """The sensitivity that the label was trained with."""
         return self.config.get("labels", {}).get(label, {}).get("sensitivity", 0.5)
 
     def variants_for(self, layout: Layout, dims: int) -> list[Variant[Clip, Stream, Decoding]]:
@@ -101,7 +102,7 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
         return list(chosen.values())
 
     def variant_for(self, clip: Recording) -> Variant[Clip, Stream, Decoding]:
-        """That of the part which acts in a clip."""
+        """The variant of the part that acts in a clip."""
         try:
             first, *others = self.variants_for(clip.layout, clip.dims)
         except StreamsigError as error:
@@ -109,13 +110,15 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
         return next((variant for variant in others if variant.body.part == acting_part(clip)), first)
 
     def probabilities(self, clips: Sequence[Recording]) -> np.ndarray:
-        """(clips, labels) for trimmed clips."""
+        """(clips, labels) for trimmed clips. All labels are equally likely where nothing is in view."""
         chosen, result = list(map(self.variant_for, clips)), np.zeros((len(clips), len(self.labels)))
         for variant in self.variants:
             if rows := [row for row, choice in enumerate(chosen) if choice is variant]:
                 adapted = [variant.body.adapt(clips[row]) for row in rows]
                 columns = variant.labels or range(len(self.labels))
                 result[np.ix_(rows, columns)] = variant.clip.probabilities(variant.body, adapted)
+                unseen = [row for row, clip in zip(rows, adapted, strict=True) if not clip.present.any()]
+                result[unseen] = 1 / len(self.labels)
         if not np.isfinite(result).all():
             raise StreamsigError(
                 "The model gives scores that are not numbers, so it is damaged. Train it again."

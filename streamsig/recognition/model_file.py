@@ -102,10 +102,10 @@ def _decode(archive: zipfile.ZipFile, document: bytes, header: _Header) -> Model
             arrays[name] = _array(_read(archive, name, MAX_BYTES))
         return arrays[name]
 
-    parts = [method.ClipReadout, method.StreamReadout, DecoderSettings]
+    kinds = [method.ClipReadout, method.StreamReadout, DecoderSettings]
     if header.streamsig_format <= LAST_WITHOUT_PHASES:
-        parts[1:] = TimedReadout if header.method == "fused" else method.StreamReadout, ThresholdSettings
-    kind = Model[*parts]  # type: ignore[valid-type]
+        kinds[1:] = TimedReadout if header.method == "fused" else method.StreamReadout, ThresholdSettings
+    kind = Model[*kinds]  # type: ignore[valid-type]
     return msgspec.json.decode(document, type=kind, dec_hook=fetch)
 
 

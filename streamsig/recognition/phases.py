@@ -10,14 +10,13 @@ import numpy as np
 
 from streamsig.kernels import compact, kernel
 
-EVIDENCE, ANNOUNCED, AGE = range(3)
-"""The share of the movement that was seen; whether a `start` was sent for it; the steps since it began."""
-ADVANCE, BACK, AGAIN = 0.4, 0.2, 0.7
-"""Against staying, the odds of each eighth of a movement: forward, back, and on into the next repetition."""
-BEGIN, BEGIN_LATE = 0.1, 0.002
-"""The odds of a beginning, and of one in any phase."""
-ABANDON, REST = 0.02, 0.3
-"""The odds of going idle from a phase, and from the aftermath."""
+EVIDENCE = 0  # the share of the movement that was seen
+ANNOUNCED = 1  # whether a `start` was sent for it
+AGE = 2  # the steps since it began
+# The odds of each transition, against those of staying in a state.
+ADVANCE, BACK, NEXT_REPETITION = 0.4, 0.2, 0.7  # for each eighth of a movement
+BEGIN, BEGIN_IN_ANY_PHASE = 0.1, 0.002
+IDLE_FROM_PHASE, IDLE_FROM_AFTERMATH = 0.02, 0.3
 MISREAD = 0.015
 """Added to the likelihood of every phase, so that one bad step does not lose a movement."""
 IDLE_WEIGHT = 0.15
@@ -40,11 +39,11 @@ def transitions(phases: int) -> np.ndarray:
         [
             ADVANCE ** ((after - before) * eighths),
             BACK ** ((before - after) * eighths),
-            BEGIN * AGAIN ** ((after + (last - before).clip(0)) * eighths),
-            np.where(before < phases, ABANDON, REST),
+            BEGIN * NEXT_REPETITION ** ((after + (last - before).clip(0)) * eighths),
+            np.where(before < phases, IDLE_FROM_PHASE, IDLE_FROM_AFTERMATH),
         ],
     )
-    odds[idle] = *(BEGIN * ADVANCE ** (np.arange(phases) * eighths) + BEGIN_LATE), 0, 1
+    odds[idle] = *(BEGIN * ADVANCE ** (np.arange(phases) * eighths) + BEGIN_IN_ANY_PHASE), 0, 1
     same = forward | back
     # A beginning is half a phase in, and of the phases that a step skips only one is believed.
     covered = np.where(same, (after.clip(max=last) - before.clip(max=last)).clip(max=2), 0.5)

@@ -12,5 +12,5 @@ if __name__ == "__main__":
     variant = load().variants[0]
     body, settings = variant.body, variant.decoder
     subspaces(np.ones((1, 8, 8)), Dynamics(3, 3))
-    decoder = settings.decoder(body, variant.evidence, [0.5])
+    decoder = settings.new_decoder(body, variant.joint_weights, [0.5])
     decoder.step(np.ones(settings.classes), np.zeros((body.points + 1, body.dims), np.float32), None)

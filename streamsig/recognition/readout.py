@@ -1,4 +1,4 @@
-"""What a method provides. Each package beside this file has a `ClipReadout` and a `StreamReadout`.
+"""What a method provides. Each package in `methods` has a `ClipReadout` and a `StreamReadout`.
 
 A read-out is a `msgspec.Struct` of numbers, text and arrays, which is what the model file stores. It spells
 out its features, and its `__post_init__` refuses values that do not fit together.

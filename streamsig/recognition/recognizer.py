@@ -1,23 +1,23 @@
 """Frames in, events out.
 
-A frame passes three stages, each of which returns its result: `_observe` gives the steps that are due, the
-engine scores them, and `_announce` turns their probabilities into events.
+`_prepare` turns a frame into steps, the engine scores them, and `_announce` turns their probabilities into
+events.
 """
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
 from streamsig.errors import StreamsigError, suggestion
 from streamsig.pose.clock import Tick
-from streamsig.pose.frame import MAX_PEOPLE, NONE, Frame
-from streamsig.pose.layouts import Layout, get_layout
+from streamsig.pose.frame import NONE, Frame
+from streamsig.pose.layouts import Layout
 from streamsig.pose.observer import Observer
 from streamsig.recognition.actor import Actor, Boundary, Steps
+from streamsig.recognition.base import BaseRecognizer
 from streamsig.recognition.decoder import confidence
 from streamsig.recognition.diagnosis import Diagnosis
 from streamsig.recognition.engine import Engine
@@ -29,19 +29,19 @@ FRAMES_AT_ONCE = 128
 """With more, their features no longer fit in the processor's cache."""
 
 
-class _Observed(NamedTuple):
+class _Prepared(NamedTuple):
     """What one frame leaves to be scored and announced."""
 
     recognizer: "Recognizer"
     departures: list[Departure]
-    due: list[Steps]
+    unscored: list[Steps]
 
 
-class Recognizer:
+class Recognizer(BaseRecognizer):
     """Recognizes the actions of everyone in one stream.
 
     `sensitivity` runs from 0 (fewest false events) to 1 (fewest misses). Recognizers that share an `engine`
-    can be advanced together by `push_frames`; `event_ids` is where event ids come from.
+    can be advanced together by `push_frames`.
     """
 
     def __init__(
@@ -54,36 +54,18 @@ class Recognizer:
         engine: Engine | None = None,
         event_ids: Iterator[int] | None = None,
     ) -> None:
-        self.model, self.stream = model, stream
-        self.layout = None if layout is None else get_layout(layout)
+        super().__init__(layout, stream=stream, event_ids=event_ids)
         if self.layout is not None:
             model.variants_for(self.layout, 3)
-        self.persons: list[int | None] = []
-        """The person in each row of the latest frame; None for a row without a usable joint."""
-        self.stepped = False
-        """Whether the latest frame changed the scores."""
-        self.diagnosis = Diagnosis(model.variants[0].body)
+        self.model, self.diagnosis = model, Diagnosis(model.variants[0].body)
         self._engine = engine or Engine(model)
-        self._event_ids, self._seq = event_ids or count(), count()
-        self._observer, self._roster = Observer(), Roster(self._engine, self._sensitivities)
+        self._roster = Roster(self._engine, self._sensitivities)
         self._shifts = dict.fromkeys(model.labels, 0.0)
         self.set_sensitivity(sensitivity)
 
-    @property
-    def time(self) -> float | None:
-        """The time of the latest frame that was used."""
-        return self._observer.clock.now
-
-    def push(self, points: Any, time: float, *, confidence: Any = None, ids: Any = None) -> list[Event]:
-        """Take (joints, dims) or (people, joints, dims) at `time` seconds. NaN is missing."""
-        if self.layout is None:
-            raise StreamsigError("Name the joints: Recognizer(model, layout='kinect20'), or a list of names.")
-        return self.push_frame(Frame.checked(time, self.layout, points, confidence, ids))
-
     def push_frame(self, frame: Frame) -> list[Event]:
-        """Take a frame from a source."""
         self.check(frame)
-        return _settle([self._observe(frame)])[0]
+        return _events_of([self._prepare(frame)])[0]
 
     def detect(self, frames: Iterable[Frame]) -> Iterator[Event]:
         """The events of pushing these frames and closing. It is faster, since many are scored at once.
@@ -102,24 +84,19 @@ class Recognizer:
                 yield msgspec.structs.replace(self.state(), seq=next(seq))
 
     def close(self, reason: Reason = "stopped") -> list[Event]:
-        """End what is open and forget everyone. Pushing may go on afterwards."""
         return self._close([], reason)
 
     def set_sensitivity(self, value: float, label: str | None = None) -> None:
-        """Change the overall sensitivity; or one label's, in place of that which it was trained with."""
-        if not 0 <= value <= 1:
-            raise StreamsigError(f"The sensitivity runs from 0 to 1, not to {value}.")
+        """Change the overall sensitivity; or one label's, in place of the one that it was trained with."""
+        check_sensitivity(value, label, self.model.labels)
         if label is None:
             self._sensitivity = value
-        elif label in self._shifts:
-            self._shifts[label] = value - self.model.sensitivity_of(label)
         else:
-            raise StreamsigError(f"The model has no label {label!r}. {suggestion(label, self.model.labels)}")
+            self._shifts[label] = value - self.model.sensitivity_of(label)
         for actor in self._roster.actors.values():
             actor.decoder.set_sensitivities(self._sensitivities(actor.variant))
 
     def state(self) -> State:
-        """Who is there, what each of their parts is doing, and each label's score, progress and count."""
         people = []
         for actor in self._roster.actors.values():
             labels, decoder = self.model.labels_of(actor.variant), actor.decoder
@@ -139,53 +116,47 @@ class Recognizer:
         return State(stream=self.stream, time=self.time or 0.0, people=people)
 
     def check(self, frame: Frame) -> None:
-        """Raise the `StreamsigError` that pushing this frame would, and change nothing."""
-        if not math.isfinite(frame.time):
-            raise StreamsigError(f"A frame's time must be a number of seconds, not {frame.time}.")
-        if len(frame.points) > MAX_PEOPLE:
-            raise StreamsigError(f"A frame holds at most {MAX_PEOPLE} people, not {len(frame.points)}.")
+        super().check(frame)
         if len(frame.points) and (frame.layout, frame.points.shape[2]) != self._observer.skeleton:
             self.model.variants_for(frame.layout, frame.points.shape[2])
 
     def _sensitivities(self, variant: Variant) -> list[float]:
         return [self._sensitivity + self._shifts[label] for label in self.model.labels_of(variant)]
 
-    def _observe(self, frame: Frame) -> _Observed:
-        observation = self._observer.observe(frame)
-        self.diagnosis.check(self.stream, frame, observation)
-        departures, due = (
-            ([], []) if observation.tick is Tick.SKIP else self._roster.update(frame, observation)
-        )
-        self.persons, self.stepped = observation.persons, bool(due)
-        return _Observed(self, departures, due)
+    def _prepare(self, frame: Frame) -> _Prepared:
+        observation = self._observe(frame)
+        is_skipped = observation.tick is Tick.SKIP
+        departures, unscored = ([], []) if is_skipped else self._roster.update(frame, observation)
+        self.stepped = bool(unscored)
+        return _Prepared(self, departures, unscored)
 
     def _in_batches(self, frames: Iterable[Frame], size: int) -> Iterator[list[Event]]:
-        waiting: list[_Observed] = []
+        waiting: list[_Prepared] = []
         try:
             for frame in frames:
                 self.check(frame)
-                waiting.append(self._observe(frame))
+                waiting.append(self._prepare(frame))
                 if len(waiting) == size:
                     batch, waiting = waiting, []
-                    yield [*chain.from_iterable(_settle(batch))]
+                    yield [*chain.from_iterable(_events_of(batch))]
         except (StreamsigError, KeyboardInterrupt):
             yield self._close(waiting, "stopped")
             raise
         yield self._close(waiting, "stopped")
 
-    def _close(self, waiting: list[_Observed], reason: Reason) -> list[Event]:
-        everyone = _Observed(self, self._roster.dismiss(self._roster.actors, reason), [])
+    def _close(self, waiting: list[_Prepared], reason: Reason) -> list[Event]:
+        everyone = _Prepared(self, self._roster.dismiss(self._roster.actors, reason), [])
         self._observer, self.stepped = Observer(), False
-        return [*chain.from_iterable(_settle([*waiting, everyone]))]
+        return [*chain.from_iterable(_events_of([*waiting, everyone]))]
 
-    def _announce(self, observed: _Observed, probabilities: Iterator[np.ndarray]) -> list[Event]:
+    def _announce(self, prepared: _Prepared, probabilities: Iterator[np.ndarray]) -> list[Event]:
         """The events of one frame. It takes the probabilities of each of the frame's steps."""
         events = []
-        for actor, reason, time in observed.departures:
+        for actor, reason, time in prepared.departures:
             self._engine.release(actor.variant, actor.slot)
             if actor.open:
                 events.append(self._end(actor, actor.interrupt(), time, reason))
-        for steps in observed.due:
+        for steps in prepared.unscored:
             for boundary in steps.actor.decode(steps, next(probabilities)):
                 announce = self._start if boundary.change.started else self._end
                 events.append(announce(steps.actor, boundary, steps.frame_time))
@@ -222,15 +193,22 @@ class Recognizer:
         )
 
 
+def check_sensitivity(value: float, label: str | None, labels: Sequence[str]) -> None:
+    if not 0 <= value <= 1:
+        raise StreamsigError(f"The sensitivity runs from 0 to 1, not to {value}.")
+    if label is not None and label not in labels:
+        raise StreamsigError(f"The model has no label {label!r}. {suggestion(label, labels)}")
+
+
 def push_frames(batch: Sequence[tuple[Recognizer, Frame]]) -> list[list[Event]]:
     """Give one frame to each of several recognizers that share an engine; score all their people at once."""
     for recognizer, frame in batch:
         recognizer.check(frame)
-    return _settle([recognizer._observe(frame) for recognizer, frame in batch])
+    return _events_of([recognizer._prepare(frame) for recognizer, frame in batch])
 
 
-def _settle(batch: Sequence[_Observed]) -> list[list[Event]]:
-    """The events of each observed frame."""
-    due = [steps for observed in batch for steps in observed.due]
-    probabilities = iter(batch[0].recognizer._engine.score(due) if due else ())
-    return [observed.recognizer._announce(observed, probabilities) for observed in batch]
+def _events_of(batch: Sequence[_Prepared]) -> list[list[Event]]:
+    """The events of each prepared frame."""
+    unscored = [steps for prepared in batch for steps in prepared.unscored]
+    probabilities = iter(batch[0].recognizer._engine.score(unscored) if unscored else ())
+    return [prepared.recognizer._announce(prepared, probabilities) for prepared in batch]

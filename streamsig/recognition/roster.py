@@ -1,4 +1,4 @@
-"""The actors of one stream: who comes, who goes, and whose steps are due."""
+"""The actors of one stream: who comes, who goes, and whose steps a frame completes."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
@@ -33,11 +33,14 @@ class Departure(NamedTuple):
 
 
 class Roster:
+    """Keeps an actor for each person in view and each part that the model has labels for."""
+
     def __init__(self, engine: Engine, sensitivities: Callable[[Variant], Sequence[float]]) -> None:
         self.actors: dict[Key, Actor] = {}
         self._engine, self._sensitivities = engine, sensitivities
         self._parts: list[tuple[PartName | None, Variant, JointMap]] = []
-        self._sets_of_hands: dict[Key, Sets] = {}
+        self._hand_sets: dict[Key, Sets] = {}
+        """They outlive their actors, since hands leave the picture between repetitions."""
         self._time = -np.inf
 
     def update(self, frame: Frame, observation: Observation) -> tuple[list[Departure], list[Steps]]:
@@ -45,7 +48,7 @@ class Roster:
         earlier, self._time = self._time, frame.time
         departures = []
         if frame.time < earlier or observation.is_new_skeleton:
-            self._sets_of_hands = {}
+            self._hand_sets = {}
         if observation.tick is Tick.BREAK:
             departures = self.dismiss(self.actors, "silent", max(earlier, frame.time))
         elif gone := [
@@ -56,7 +59,7 @@ class Roster:
             departures = self.dismiss(gone, "left")
         if observation.is_new_skeleton:
             self._choose_parts(frame.layout, frame.points.shape[2])
-        due = []
+        unscored = []
         for part, variant, to_joints in self._parts if observation.persons else ():
             points = to_joints(observation.points[..., : variant.body.dims])
             groups: dict[tuple[int, ...], np.ndarray] = {
@@ -70,9 +73,9 @@ class Roster:
             for people, joints in groups.items():
                 actor = self.actors.get((people, part)) or self._admit(people, part, variant)
                 if steps := actor.observe(frame.time, joints):
-                    pair = self.actors.get((people, "hands")) if part in SIDES else None
-                    due.append(steps._replace(pair=pair) if pair else steps)
-        return departures, due
+                    both = self.actors.get((people, "hands")) if part in SIDES else None
+                    unscored.append(steps._replace(both_hands=both) if both else steps)
+        return departures, unscored
 
     def dismiss(self, keys: Iterable[Key], reason: Reason, time: float | None = None) -> list[Departure]:
         """Stop following these actors, by default at the time of the latest frame."""
@@ -81,9 +84,9 @@ class Roster:
         ]
 
     def _admit(self, people: tuple[int, ...], part: PartName | None, variant: Variant) -> Actor:
-        slot, sets = self._engine.admit(variant), Sets(len(variant.evidence))
-        if variant.body.is_hands:  # they leave the picture between repetitions
-            sets = self._sets_of_hands.setdefault((people, part), sets)
+        slot, sets = self._engine.admit(variant), Sets(len(variant.joint_weights))
+        if variant.body.is_hands:
+            sets = self._hand_sets.setdefault((people, part), sets)
         actor = Actor(people, part, variant, slot, self._sensitivities(variant), sets, self._time)
         return self.actors.setdefault((people, part), actor)
 

@@ -3,7 +3,7 @@
 import math
 
 PAUSE_SECONDS, PAUSE_REPETITIONS = 3.0, 1.5
-"""A set ends after a pause of these seconds plus this many times the length of its last repetition."""
+"""A set ends after a pause of `PAUSE_SECONDS` + `PAUSE_REPETITIONS` * the length of its last repetition."""
 
 
 class Sets:

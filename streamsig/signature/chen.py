@@ -89,19 +89,13 @@ def join(
                 d = c + paths * (term + 3 < word + dim)
                 for lanes in range(0, paths, WIDTH):
                     path = lanes if lanes < last_lanes else last_lanes  # the next rows are partly written
-                    old, new, out = (
-                        older + term * paths + path,
-                        newer + term * paths + path,
-                        joined + term * paths + path,
-                    )
-                    w, x = (
-                        load(memory, old) + load(memory, new),
-                        load(memory, old + b) + load(memory, new + b),
-                    )
-                    y, z = (
-                        load(memory, old + c) + load(memory, new + c),
-                        load(memory, old + d) + load(memory, new + d),
-                    )
+                    old = older + term * paths + path
+                    new = newer + term * paths + path
+                    out = joined + term * paths + path
+                    w = load(memory, old) + load(memory, new)
+                    x = load(memory, old + b) + load(memory, new + b)
+                    y = load(memory, old + c) + load(memory, new + c)
+                    z = load(memory, old + d) + load(memory, new + d)
                     for cut in range(cuts):
                         head = load(memory, older + splits[term, cut, 0] * paths + path)
                         tail = newer + splits[term, cut, 1] * paths + path

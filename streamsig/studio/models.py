@@ -80,5 +80,5 @@ def _needing_legs(model: Model) -> list[str]:
     shares: dict[str, float] = {}
     for variant in model.variants:
         legs = [any(word in joint for word in _LEGS) for joint in variant.body.joints] * model.people
-        shares.update(zip(model.labels_of(variant), variant.evidence[:, legs].sum(axis=1), strict=True))
+        shares.update(zip(model.labels_of(variant), variant.joint_weights[:, legs].sum(axis=1), strict=True))
     return [label for label in model.labels if shares.get(label, 0) > 0.5]

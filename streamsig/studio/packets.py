@@ -78,12 +78,12 @@ def shrunk(image: np.ndarray) -> np.ndarray:
 def skeleton(layout: Layout) -> dict[str, Any]:
     """A `Skeleton`."""
     figure = stick_figure(layout)
-    lines = [stroke for stroke in figure.strokes if stroke.start != stroke.end]
+    lines = [line for line in figure.lines if line.start != line.end]
     return {
         "joints": len(layout),
-        "limbs": [stroke[:2] for stroke in lines if not stroke.is_finger],
-        "fingers": [stroke[:2] for stroke in lines if stroke.is_finger],
-        "dots": [stroke.start for stroke in figure.strokes if stroke.start == stroke.end],
+        "limbs": [line[:2] for line in lines if not line.is_finger],
+        "fingers": [line[:2] for line in lines if line.is_finger],
+        "dots": [line.start for line in figure.lines if line.start == line.end],
         "torso": figure.torso,
         "head": figure.head,
     }

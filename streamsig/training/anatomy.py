@@ -1,7 +1,6 @@
 """Learning a body from recordings: its joints, bones, rest pose, origin and facing."""
 
 import logging
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
@@ -14,7 +13,9 @@ from streamsig.pose.body import Body
 from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 from streamsig.pose.mapping import missing_joints
 from streamsig.pose.parts import Part
-from streamsig.pose.recording import Recording
+from streamsig.pose.proportions import radius
+from streamsig.pose.recording import Recording, thinned
+from streamsig.pose.trust import ignoring_unseen
 from streamsig.training.config import BodySettings
 
 log = logging.getLogger("streamsig")
@@ -73,7 +74,7 @@ def learn_body(
 ) -> Body:
     """The body that these recordings show. They share a layout, axes and the number of people."""
     layout, people = recordings[0].layout, recordings[0].points.shape[1]
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
+    with ignoring_unseen():
         frames = _sample(recordings, part)
         persons = frames.reshape(-1, len(layout), frames.shape[-1])
         bones = np.array(layout.bones) if part == "hands" else _bones(layout, persons)
@@ -113,15 +114,14 @@ def learn_body(
 
 def _sample(recordings: Sequence[Recording], part: Part) -> np.ndarray:
     """(frames, people, joints, dims), each recording in units of its own body radius."""
-    chosen = recordings[:: -(-len(recordings) // SAMPLED_RECORDINGS)]
+    chosen = thinned(recordings, SAMPLED_RECORDINGS)
     samples = []
     for recording in chosen:
         rows = np.linspace(0, len(recording.times) - 1, SAMPLED_FRAMES // len(chosen)).round().astype(int)
         points = recording.points[rows].astype(float)
         measured = points[:, :, : points.shape[2] // 2] if part == "hands" else points
-        radius = np.nanmedian(np.sqrt(np.nanvar(measured, axis=2).sum(axis=2)))
-        if radius > 0:
-            samples.append(points / radius)
+        if (size := np.nanmedian(radius(measured))) > 0:
+            samples.append(points / size)
     if not samples:
         raise StreamsigError("The joints of these recordings all lie in one place.")
     return np.concatenate(samples)

@@ -44,7 +44,7 @@ class LabelSettings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     either_hand: bool = False
     sensitivity: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
     part: Part | None = None
-    """None: that which acts in its examples."""
+    """None: the part that acts in its examples."""
 
 
 class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -78,10 +78,10 @@ class Config(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return {key: values[key] for key in ("method", "body", "rehearsal", "labels", self.method)}
 
 
-ConfigSource = str | PathLike[str] | dict[str, Any] | Config
+ConfigLike = str | PathLike[str] | dict[str, Any] | Config
 
 
-def load_config(config: ConfigSource = "default") -> Config:
+def load_config(config: ConfigLike = "default") -> Config:
     """A built-in config by name, a TOML file, or its content as a dictionary."""
     if isinstance(config, Config):
         return config

@@ -5,44 +5,62 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamsig.pose.body import Body
+from streamsig.pose.stretching import condition_clip
 from streamsig.recognition.decoder import LEFT_CYCLES, DecoderSettings
 from streamsig.recognition.strokes import measured
 from streamsig.training.rehearsal import Rehearsal
 from streamsig.training.rehearsal.movements import STILL, Movement
 from streamsig.training.rehearsal.shapes import bending
 from streamsig.training.rehearsal.similarity import loop_area
+from streamsig.training.rehearsal.variation import mirror_order
 from streamsig.training.targets import path_covered, smoothed_places
 from streamsig.training.task import Task
 
 NEEDED, SURE = 0.35, 0.6
-"""For takes. Calibration replaces them for other labels."""
-EARLIEST, LATEST, LATEST_IF_SHARED = 0.45, 0.65, 0.85
-"""A take is due at its far point, within the first two phases, or after its shared prefix."""
+"""The usual `needed` and `sure`. Calibration replaces them for labels without takes."""
+EARLIEST_DUE, LATEST_DUE, LATEST_DUE_IF_SHARED = 0.45, 0.65, 0.85
+"""A take is due at its far point, within these phases, or after its shared prefix."""
 CONTINUED_DUE, CONTINUED_SURE = 1.0, 0.85
 """A take that is the beginning of another waits for its aftermath, and until that other is ruled out."""
 CYCLES_DUE, CYCLES_NEEDED = 0.3, 0.6
 """Cycles may stay in any phase, so it is their evidence that says when."""
 INSTANT_DUE = 0.45
 HELD_SUSTAIN, SUSTAIN = 1.0, 0.3
-"""The evidence of each second of a held pose; and of cycles, or of a span, which may be of any length."""
-OPPOSITE, BENDING = -0.5, 0.6
-"""The cosine below which strokes are opposite, and the change of a finger's extension that opens it."""
-NEARLY_FASTEST, MOVING = 0.75, 0.4
-"""Of the top speed: what a stroke reaches, and keeps while it lasts."""
+"""The evidence that each second adds: `HELD_SUSTAIN` in a held pose, `SUSTAIN` in cycles or a span."""
+OPPOSITE_COSINE = -0.5
+OPENING = 0.6
+"""The `bending` from which a finger opens or closes."""
+PEAK_SPEED_SHARE, STROKE_SPEED_SHARE = 0.75, 0.4
+WEIGHED_CLIPS = 30
 EXAMPLES = 20
 
 
-def label_settings(
-    task: Task, rehearsal: Rehearsal, phases: int, joint_weights: np.ndarray
-) -> DecoderSettings:
+def joint_weights(task: Task, mirror: bool) -> np.ndarray:
+    """(labels, points): each joint's share of how far a label's clips stray from their mean and from rest."""
+    weights = np.full((len(task.labels), task.body.points), 1e-9)
+    for label, row in enumerate(weights):
+        for index in np.flatnonzero(task.targets == label)[:WEIGHED_CLIPS]:
+            clip = task.clips[index]
+            poses = task.body.places(condition_clip(task.body, clip, 16))
+            in_view = (~np.isnan(clip.points[..., 0])).mean(axis=0).ravel()
+            stray = poses.var(axis=0) + 0.02 * (poses.mean(axis=0) - task.body.rest) ** 2
+            row += stray.sum(axis=1) * in_view
+    if mirror:
+        has_image = task.mirror_labels >= 0
+        weights[has_image] += weights[task.mirror_labels[has_image]][:, mirror_order(task.body)]
+    weights **= 2  # the joints that move most are those that count
+    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+def label_settings(task: Task, rehearsal: Rehearsal, phases: int, weights: np.ndarray) -> DecoderSettings:
     """The settings before calibration. A label with takes goes by those; any other by its spans."""
     examples = [_examples(rehearsal.movements, label) for label in range(len(task.labels))]
     prefixes, each = rehearsal.prefixes, np.ones(len(examples))
     due, needed, sustain = np.array([_timing(task.body, mine) for mine in examples]).T
     stroke, cycle_stroke = np.array(
-        [_strokes(task.body, *pair) for pair in zip(examples, joint_weights, strict=True)]
+        [_stroke_lengths(task.body, *pair) for pair in zip(examples, weights, strict=True)]
     ).T
-    due = np.maximum(due, prefixes.shared.clip(max=LATEST_IF_SHARED))
+    due = np.maximum(due, prefixes.shared.clip(max=LATEST_DUE_IF_SHARED))
     return DecoderSettings(
         path=np.array([_path(mine, phases, task.body.rate) for mine in examples]),
         odds=each,
@@ -60,23 +78,25 @@ def label_settings(
 
 def _returns(body: Body, examples: list[list[Movement]]) -> tuple[tuple[int, int], ...]:
     """The pairs of labels whose strokes go opposite ways. Fingers that close and open are two gestures."""
-    strokes = np.array([np.median([_stroke(body, e) for e in mine], axis=0) for mine in examples])
+    strokes = np.array([np.median([_fastest_motion(body, e) for e in mine], axis=0) for mine in examples])
     strokes /= np.linalg.norm(strokes, axis=1, keepdims=True) + 1e-9
-    return tuple((first, second) for first, second in np.argwhere(strokes @ strokes.T < OPPOSITE).tolist())
+    return tuple(
+        (first, second) for first, second in np.argwhere(strokes @ strokes.T < OPPOSITE_COSINE).tolist()
+    )
 
 
-def _stroke(body: Body, example: Movement) -> np.ndarray:
+def _fastest_motion(body: Body, example: Movement) -> np.ndarray:
     """How each joint moves in the fastest stroke, flattened; 0 if a finger opens or closes in it."""
     before, after = body.places(example.poses)[[*_fastest(body, example)]]
-    return (after - before).ravel() * (not example.held and bending(body, before, after) < BENDING)
+    return (after - before).ravel() * (not example.held and bending(body, before, after) < OPENING)
 
 
 def _fastest(body: Body, example: Movement) -> tuple[int, int]:
     """The first and last step of the first stroke that is nearly the fastest."""
     places = smoothed_places(example.poses, body.rate)
     speed = np.linalg.norm(np.diff(places, axis=0, append=places[-1:]), axis=2).mean(axis=1)
-    peak = np.argmax(speed >= NEARLY_FASTEST * speed.max())
-    slow = np.flatnonzero(speed < MOVING * speed.max())
+    peak = np.argmax(speed >= PEAK_SPEED_SHARE * speed.max())
+    slow = np.flatnonzero(speed < STROKE_SPEED_SHARE * speed.max())
     return int(slow[slow < peak].max(initial=0)), int(slow[slow > peak].min(initial=len(speed) - 1))
 
 
@@ -106,14 +126,14 @@ def _timing(body: Body, examples: list[Movement]) -> tuple[float, float, float]:
     if _cycles(examples):
         return CYCLES_DUE, CYCLES_NEEDED, SUSTAIN
     if np.median([loop_area(body.path(take.poses)) for take in examples]):  # either way round begins alike
-        return LATEST, NEEDED, 0
+        return LATEST_DUE, NEEDED, 0
     far_point = np.median([take.phases[take.far_point] for take in examples])
     if body.is_hands:  # the preparation, in which the fingers open, may go further than the stroke
         far_point = max(far_point, np.median([take.phases[_fastest(body, take)[1]] for take in examples]))
-    return float(np.clip(far_point, EARLIEST, LATEST)), NEEDED, 0
+    return float(np.clip(far_point, EARLIEST_DUE, LATEST_DUE)), NEEDED, 0
 
 
-def _strokes(body: Body, examples: list[Movement], weights: np.ndarray) -> tuple[float, float]:
+def _stroke_lengths(body: Body, examples: list[Movement], weights: np.ndarray) -> tuple[float, float]:
     """The usual longest stroke of an example, and that of its cycle."""
     if examples[0].held or examples[0].annotation == "instant":
         return 0, 0

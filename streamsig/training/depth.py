@@ -1,7 +1,6 @@
 """Whether to train with depth: only if it is there, and was measured rather than guessed from a picture."""
 
 import logging
-import warnings
 from collections.abc import Sequence
 from typing import Literal
 
@@ -9,13 +8,14 @@ import numpy as np
 
 from streamsig.errors import StreamsigError
 from streamsig.pose.frame import NONE
-from streamsig.pose.recording import Recording
-from streamsig.pose.trust import trusted
+from streamsig.pose.recording import Recording, thinned
+from streamsig.pose.trust import ignoring_unseen, trusted
 
 log = logging.getLogger("streamsig")
 SHRUNK = 0.3
+"""The factor on z of the poses that the given ones are compared with."""
 WORSE = 1.2
-"""Against depth shrunk to `SHRUNK`, bones vary in length 1.7 to 3.2 times as much with the whole depth of
+"""Against shrunk depth, bones vary in length 1.7 to 3.2 times as much with the whole depth of
 MediaPipe's image landmarks, and at most 0.9 times with a Kinect's or that of the world landmarks."""
 SAMPLED_RECORDINGS, SAMPLED_FRAMES = 40, 100
 _LONG_BONE_ENDS = ("shoulder", "elbow", "wrist", "hip", "knee", "ankle")
@@ -57,20 +57,16 @@ def _labels(recordings: Sequence[Recording]) -> set[str | None]:
 
 def is_depth_guessed(recordings: Sequence[Recording]) -> bool:
     """Whether bones keep their length clearly better without most of z. Unknown skeletons are believed."""
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # bones that are never seen
-        spreads = [
-            _spreads(recording) for recording in recordings[:: -(-len(recordings) // SAMPLED_RECORDINGS)]
-        ]
+    with ignoring_unseen():
+        spreads = [_spreads(recording) for recording in thinned(recordings, SAMPLED_RECORDINGS)]
         shrunk, whole = np.nanmean(spreads, axis=0)
     return bool(whole > WORSE * shrunk + 1e-3)
 
 
 def _spreads(recording: Recording) -> np.ndarray:
     """The mean deviation of the log length of the long bones, with depth shrunk and whole."""
-    layout, sample = (
-        recording.layout,
-        recording.select(slice(None, None, len(recording.times) // SAMPLED_FRAMES + 1)),
-    )
+    layout = recording.layout
+    sample = recording.select(slice(None, None, len(recording.times) // SAMPLED_FRAMES + 1))
     bones = [
         bone for bone in layout.bones if all(layout.joints[end].endswith(_LONG_BONE_ENDS) for end in bone)
     ]

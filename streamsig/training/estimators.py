@@ -24,7 +24,7 @@ from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import get_layout
 from streamsig.pose.recording import Recording
 from streamsig.recognition.model import Model
-from streamsig.training.config import Config, ConfigSource, load_config
+from streamsig.training.config import Config, ConfigLike, load_config
 from streamsig.training.preparation import prepare
 from streamsig.training.task import RunOptions, Task
 from streamsig.training.train import train, train_clips
@@ -42,7 +42,7 @@ COMPACT_PSF = {
 class _ClipEstimator(BaseEstimator):
     """The fields are scikit-learn's parameters."""
 
-    config: ConfigSource | None = None
+    config: ConfigLike | None = None
     layout: str | Sequence[str] | None = None
     fps: float = 30.0
     people: int | None = None
@@ -54,7 +54,7 @@ class _ClipEstimator(BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _config(self, default: ConfigSource) -> Config:
+    def _config(self, default: ConfigLike) -> Config:
         config = load_config(default if self.config is None else self.config)
         return config.for_people(self.people and int(self.people), 1)
 
@@ -92,7 +92,7 @@ class ActionClassifier(ClassifierMixin, _ClipEstimator):
     With `live=True` it trains the stream read-out too, and `model_` is a model for a `Recognizer`.
     """
 
-    config: ConfigSource | None = "default"
+    config: ConfigLike | None = "default"
     live: bool = False
 
     def fit(self, X: Any, y: Any, subjects: Any = None) -> Self:

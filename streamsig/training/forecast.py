@@ -36,7 +36,9 @@ def forecasts(task: Task, attempts: Sequence[Attempt], joint_weights: np.ndarray
 
     def is_one_sided(index: int) -> bool:
         if task.body.part == "hand":
-            return bool(task.twins[index] < 0) and not task.config.label(task.labels[index]).either_hand
+            return (
+                bool(task.mirror_labels[index] < 0) and not task.config.label(task.labels[index]).either_hand
+            )
         return bool(lopsided[index] > ONE_SIDED)
 
     return {

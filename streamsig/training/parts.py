@@ -1,7 +1,6 @@
 """Dividing the examples among the parts that act in them: the body, one hand, or both hands."""
 
 import logging
-import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,11 +9,11 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 
 from streamsig.errors import StreamsigError
-from streamsig.pose.acting import acting_hand, acting_hands, acting_part, both_hands, one_hand
+from streamsig.pose.acting import acting_hands, acting_part, hand_radius, one_hand, part_alone
 from streamsig.pose.conditioner import SETTLED_SPEED
 from streamsig.pose.frame import NONE
 from streamsig.pose.parts import HAND_TRAVEL, SIDES, Part, hands_in_view
-from streamsig.pose.recording import Recording
+from streamsig.pose.recording import Recording, Span, thinned
 from streamsig.training.config import Config
 from streamsig.training.sides import UNKNOWN
 
@@ -33,7 +32,7 @@ def by_part(recordings: Sequence[Recording], config: Config) -> dict[Part, list[
             example
             for recording in recordings
             for example in _examples(_as_seen_by(part, recording, parts), part)
-            if example.label != UNKNOWN and not np.isnan(example.points).all()
+            if example.label != UNKNOWN and example.present.any()
         ]
         for part in PARTS
         if part in parts.values()
@@ -41,10 +40,10 @@ def by_part(recordings: Sequence[Recording], config: Config) -> dict[Part, list[
 
 
 def _parts_of_labels(recordings: Sequence[Recording], config: Config) -> dict[str, Part]:
-    """That which the label's settings or spans name, or else that which acts in most of its examples."""
+    """The part that a label's settings or spans name, or else the one that acts in most of its examples."""
     clips = defaultdict(list)
     for clip in (clip for recording in recordings for clip in recording.clips()):
-        if clip.label not in (None, NONE) and not np.isnan(clip.points).all():
+        if clip.label not in (None, NONE) and clip.present.any():
             clips[str(clip.label)].append(clip)
     named: dict[str, Part] = {
         span.label: "hands" if span.part == "hands" else "hand"
@@ -54,10 +53,9 @@ def _parts_of_labels(recordings: Sequence[Recording], config: Config) -> dict[st
     }
     parts = {}
     for label, mine in clips.items():
-        votes = Counter(map(acting_part, mine[:: -(-len(mine) // JUDGED_CLIPS)]))
-        parts[label] = part = (
-            config.label(label).part or named.get(label) or max(PARTS, key=votes.__getitem__)
-        )
+        votes = Counter(map(acting_part, thinned(mine, JUDGED_CLIPS)))
+        part = config.label(label).part or named.get(label) or max(PARTS, key=votes.__getitem__)
+        parts[label] = part
         if not any(_shows(clip, part) for clip in mine):
             raise StreamsigError(
                 f'The settings of {label!r} say `part = "{part}"`, which none of its examples shows. '
@@ -71,12 +69,14 @@ def _shows(recording: Recording, part: Part) -> bool:
         return not recording.layout.is_only_hands
     if len(recording.layout.hands) < (2 if part == "hands" else 1):
         return False
-    return not np.isnan((both_hands if part == "hands" else acting_hand)(recording).points).all()
+    return bool(part_alone(recording, part).present.any())
 
 
 def _as_seen_by(part: Part, recording: Recording, parts: dict[str, Part]) -> Recording:
-    """With the labels of other parts as `none`. One of two hands may well do what a single hand does, so to a
-    single hand their labels teach nothing; the recognizer prefers the pair."""
+    """With the labels of other parts as `none`.
+
+    To one hand, the labels of both teach nothing: it may well do the same, and the recognizer prefers both.
+    """
 
     def name(label: str) -> str:
         its = parts.get(label, part)
@@ -93,41 +93,38 @@ def _examples(recording: Recording, part: Part) -> Iterator[Recording]:
     is_take = recording.spans is None and recording.label != NONE
     if not _shows(recording, part):
         if is_take:
-            log.warning("Left out %r: it does not show the %s, as its label does.", recording.name, part)
-    elif part == "body":
-        yield recording
-    elif is_take:
-        yield _without_coming_and_going((both_hands if part == "hands" else acting_hand)(recording))
-    elif part == "hands":
-        yield both_hands(recording)
+            log.warning(
+                "Left out %r: its label is made with the %s, which it does not show.", recording.name, part
+            )
+    elif part != "body" and is_take:
+        yield _without_coming_and_going(part_alone(recording, part).main_person())
+    elif part != "hand":
+        yield part_alone(recording, part)
     else:
-        owners = [
-            (SIDES[span.part],) if span.part in SIDES else acting_hands(c.select(people=c.movers()[:1]))[-1:]
-            for span, c in zip(recording.spans or (), recording.clips(), strict=False)
+        sides = [
+            (span, _side(span, clip))
+            for span, clip in zip(recording.spans or (), recording.clips(), strict=False)
         ]
         for side in recording.layout.hands:
-            hand = one_hand(recording, side)
-            if recording.spans is not None:
-                mine = (
-                    s
-                    for s, owner in zip(recording.spans, owners, strict=True)
-                    if owner == (side,) or s.label == UNKNOWN
-                )
-                hand = replace(hand, spans=tuple(mine))
-            yield hand
+            mine = tuple(span for span, its in sides if its == side or span.label == UNKNOWN)
+            yield replace(one_hand(recording, side), spans=None if recording.spans is None else mine)
+
+
+def _side(span: Span, clip: Recording) -> str | None:
+    """The prefix of the hand that acts in a span, if any is in view."""
+    if span.part in SIDES and "" not in clip.layout.hands:
+        return SIDES[span.part]
+    return next(reversed(acting_hands(clip.main_person())), None)
 
 
 def _without_coming_and_going(take: Recording) -> Recording:
     """From when hands that enter the picture have slowed down, until they drop out of it."""
-    take = take.select(people=take.movers()[:1])
     seen = hands_in_view(take.points[:, 0])
     points, times = take.points[seen, 0], take.times[seen]
     if len(times) < 3:
         return take
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # joints that are never seen
-        radius = np.median(np.sqrt(np.nanvar(points[:, :21], axis=1).sum(axis=1)))
-        centres = uniform_filter1d(np.nanmean(points, axis=1), 3, axis=0, mode="nearest")
-    velocity = np.gradient(centres, times, axis=0) / (radius * HAND_TRAVEL)
+    centres = uniform_filter1d(np.nanmean(points, axis=1), 3, axis=0, mode="nearest")
+    velocity = np.gradient(centres, times, axis=0) / (hand_radius(take) * HAND_TRAVEL)
     first = 0 if seen[0] else np.argmax(np.linalg.norm(velocity, axis=1) < SETTLED_SPEED)
     last = -1 if seen[-1] else -1 - np.argmax(velocity[::-1, 1] > -SETTLED_SPEED / 2)
     settled = take.between(times[first], times[last])

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from streamsig.errors import StreamsigError
-from streamsig.pose.body import cast
+from streamsig.pose.body import most_active
 from streamsig.pose.frame import NONE
 from streamsig.pose.layouts import Layout, get_layout
 from streamsig.pose.mapping import missing_joints
@@ -20,7 +20,7 @@ from streamsig.training.anatomy import choose_joints, joints_in_view, learn_body
 from streamsig.training.config import Config
 from streamsig.training.depth import choose_axes
 from streamsig.training.matching import shared_spans
-from streamsig.training.sides import UNKNOWN, mirror_labels, twins, with_other_hand
+from streamsig.training.sides import UNKNOWN, mirror_indices, mirror_namer, with_other_hand
 from streamsig.training.task import RunOptions, Task
 
 log = logging.getLogger("streamsig")
@@ -33,9 +33,9 @@ def prepare(
     config: Config,
     run: RunOptions,
     part: Part = "body",
-    sources: Sequence[Recording] = (),
+    originals: Sequence[Recording] = (),
 ) -> Task:
-    """The recordings show one part. `sources` are those that it was taken from, if they show more."""
+    """The recordings show one part. `originals` are those that it was taken from, if they show more."""
     if not recordings:
         raise StreamsigError("There is nothing to train on.")
     if unlabelled := next((r for r in recordings if r.label is None and r.spans is None), None):
@@ -46,17 +46,17 @@ def prepare(
         raise StreamsigError(
             "No recording shows two people. Leave out --people 2, or record again with --max-people 2."
         )
-    trained_layout = Counter(r.layout.name for r in sources or recordings).most_common(1)[0][0]
+    trained_layout = Counter(r.layout.name for r in originals or recordings).most_common(1)[0][0]
     recordings = [_with_unseen(recording, layout) for recording in recordings]
-    takes = [cast(r, layout, dims, people) for r in recordings if r.spans is None and r.label != NONE]
+    takes = [most_active(r, layout, dims, people) for r in recordings if r.spans is None and r.label != NONE]
     streams = [
         stream
         for recording in recordings
         if recording.spans is not None or recording.label == NONE
-        for stream in _performers(recording, layout, dims, people)
+        for stream in _streams_by_person(recording, layout, dims, people)
     ]
     examples = Counter(
-        str(clip.label) for r in takes + streams for clip in r.clips(people) if _is_usable(clip, log)
+        str(clip.label) for r in takes + streams for clip in r.clips(people) if _is_usable(clip, warn=True)
     )
     if not 0 < len(labels := tuple(sorted(examples))) <= MAX_LABELS:
         raise StreamsigError(
@@ -69,10 +69,10 @@ def prepare(
     }
 
     if sum(bool(stream.spans) for stream in streams) < targets.FOLDS:
-        streams = [part for stream in streams for part in _in_parts(stream)]
+        streams = [piece for stream in streams for piece in _in_pieces(stream)]
     folds = _folds(list(filter(_is_usable, takes)) + streams)
     hand_clips = [clip for r in folds if part != "body" for clip in r.clips() if _is_usable(clip)]
-    mirror_label = mirror_labels(config, hand_clips)
+    mirror_label = mirror_namer(config, hand_clips)
     folds |= {image: fold for r, fold in folds.items() if (image := with_other_hand(r, config, mirror_label))}
     takes, streams = ([r for r in folds if (r.spans is None) == is_take] for is_take in (True, False))
     cuts = [(clip, folds[r]) for r in takes + streams for clip in r.clips(people) if _is_usable(clip)]
@@ -85,7 +85,7 @@ def prepare(
         run=run,
         body=learn_body(clips[: len(takes)] + streams, config.body, trained_layout, part),
         labels=labels,
-        twins=twins(labels, mirror_label),
+        mirror_labels=mirror_indices(labels, mirror_label),
         clips=clips,
         targets=indices,
         folds=np.array([fold for _, fold in cuts]),
@@ -109,24 +109,24 @@ def _with_unseen(recording: Recording, layout: Layout) -> Recording:
     )
 
 
-def _is_usable(clip: Recording, tell: logging.Logger | None = None) -> bool:
-    if (unseen := np.isnan(clip.points).all()) and tell:
-        tell.warning("Left out %r: none of the model's joints is in view there.", clip.name)
+def _is_usable(clip: Recording, warn: bool = False) -> bool:
+    if (unseen := not clip.present.any()) and warn:
+        log.warning("Left out %r: none of the model's joints is in view there.", clip.name)
     return not unseen and clip.label != UNKNOWN
 
 
-def _performers(recording: Recording, layout: Layout, dims: int, people: int) -> list[Recording]:
+def _streams_by_person(recording: Recording, layout: Layout, dims: int, people: int) -> list[Recording]:
     """A labelled stream for each person who has labels, or one for the pair."""
     spans = [span for span in recording.spans or () if span.label != NONE]
     if people > 1:
-        return [replace(cast(recording, layout, dims, people), label=None, spans=shared_spans(spans))]
+        return [replace(most_active(recording, layout, dims, people), label=None, spans=shared_spans(spans))]
     owners = [
         recording.between(span.start, span.end).movers()[0] if span.person is None else span.person
         for span in spans
     ]
     return [
         replace(
-            cast(recording.select(people=[person]), layout, dims, 1),
+            most_active(recording.select(people=[person]), layout, dims, 1),
             label=None,
             spans=tuple(
                 replace(s, person=None) for s, owner in zip(spans, owners, strict=True) if owner == person
@@ -136,19 +136,19 @@ def _performers(recording: Recording, layout: Layout, dims: int, people: int) ->
     ]
 
 
-def _in_parts(stream: Recording) -> list[Recording]:
-    """Cut between its spans into a part for each fold, so that some of it can be held out."""
+def _in_pieces(stream: Recording) -> list[Recording]:
+    """Cut between its spans into a piece for each fold, so that some of it can be held out."""
     spans = sorted(stream.spans or (), key=lambda span: span.start)
-    firsts = sorted({len(spans) * part // targets.FOLDS for part in range(targets.FOLDS)})
+    firsts = sorted({len(spans) * fold // targets.FOLDS for fold in range(targets.FOLDS)})
     cuts = [(spans[first - 1].end + spans[first].start) / 2 for first in firsts[1:]]
     groups = [tuple(spans[first:stop]) for first, stop in pairwise([*firsts, len(spans)])]
     if any(span.end > cut + 0.1 for group, cut in zip(groups, cuts, strict=False) for span in group):
         return [stream]
     bounds = pairwise([-np.inf, *cuts, np.inf])
-    parts = [
+    pieces = [
         replace(stream.between(*times), spans=group) for times, group in zip(bounds, groups, strict=True)
     ]
-    return [part for part in parts if len(part.times)]
+    return [piece for piece in pieces if len(piece.times)]
 
 
 def _folds(recordings: list[Recording]) -> dict[Recording, int]:

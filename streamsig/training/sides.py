@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from streamsig.errors import StreamsigError, suggestion
+from streamsig.pose.acting import hand_radius
 from streamsig.pose.layouts import swap_sides
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config
 
-SIDEWAYS, UPRIGHT = 1.5, 0.7
-"""A hand goes sideways if it moves by the first along x, in radii, and by the second share of its rise."""
+SIDEWAYS, SIDEWAYS_SHARE = 1.5, 0.7
+"""A hand goes sideways if it moves along x by over max(`SIDEWAYS` radii, `SIDEWAYS_SHARE` * its rise)."""
 NEARER = 0.5
 """A label was taught with the other hand if it is this much nearer to a mirror image than the original."""
 UNKNOWN = ""
@@ -26,7 +27,7 @@ def check_mirror_pairs(config: Config, labels: Sequence[str]) -> None:
         )
 
 
-def mirror_labels(config: Config, hand_clips: Sequence[Recording]) -> Callable[[str], str]:
+def mirror_namer(config: Config, hand_clips: Sequence[Recording]) -> Callable[[str], str]:
     """What the mirror image of each label is called, going by its name and by its clips if it is of hands."""
     pairs = dict(config.body.mirror_pairs) | {b: a for a, b in config.body.mirror_pairs}
     one_sided = _one_sided(hand_clips)
@@ -38,7 +39,7 @@ def mirror_labels(config: Config, hand_clips: Sequence[Recording]) -> Callable[[
     return mirror_label
 
 
-def twins(labels: tuple[str, ...], mirror_label: Callable[[str], str]) -> np.ndarray:
+def mirror_indices(labels: tuple[str, ...], mirror_label: Callable[[str], str]) -> np.ndarray:
     """(labels,): the label that a mirror image shows; -1 if that is a side which is not taught."""
     images = list(map(mirror_label, labels))
     return np.array([labels.index(image) if image in labels else -1 for image in images])
@@ -83,7 +84,7 @@ def _one_sided(clips: Sequence[Recording]) -> set[str | None]:
     return {
         label
         for label, (own, image) in outlines.items()
-        if own[-1, 0] > max(SIDEWAYS, UPRIGHT * own[-1, 1])
+        if own[-1, 0] > max(SIDEWAYS, SIDEWAYS_SHARE * own[-1, 1])
         or any(
             np.linalg.norm((other - image)[:-1]) < NEARER * np.linalg.norm((other - own)[:-1])
             for other, _ in outlines.values()
@@ -94,5 +95,6 @@ def _one_sided(clips: Sequence[Recording]) -> set[str | None]:
 def _outline(clip: Recording) -> np.ndarray:
     """(joints + 1, dims) in radii of one hand: the mean pose, and last how far its middle moves."""
     points = np.ma.masked_invalid(clip.points[:, 0])
-    middles, radius = points.mean(axis=1), np.ma.median(points[:, :21].var(axis=1).sum(axis=1) ** 0.5)
-    return (np.ma.vstack([(points - middles[:, None]).mean(axis=0), middles.ptp(axis=0)]) / radius).filled(0)
+    middles = points.mean(axis=1)
+    outline = np.ma.vstack([(points - middles[:, None]).mean(axis=0), middles.ptp(axis=0)])
+    return (outline / hand_radius(clip)).filled(0)

@@ -23,9 +23,9 @@ INSTANT_SECONDS = 0.45
 INSTANT_REACH = 0.4
 """The seconds on either side of an instant that its phases cover."""
 TIME_SHARE = 0.6
-"""Of a phase. By path alone, a small stroke between two large transitions would have no phase of its own."""
+"""The weight of time in a phase. By path alone, a small stroke between large ones would have no phase."""
 JITTER_SHARE = 0.1
-"""Of a movement's top speed. Slower motion covers no path."""
+"""Motion below this share of a movement's top speed covers no path."""
 HELD_PHASE, AFTERMATH = 0.9, 2.0
 AFTERMATH_SECONDS = 0.6
 FOLDS = 3
@@ -82,10 +82,19 @@ def is_instant(span: Span) -> bool:
     return span.end - span.start < INSTANT_SECONDS
 
 
+def runs(flags: np.ndarray) -> np.ndarray:
+    """(runs, 2): the first step of each run of True, and the step after it."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def smoothed(steps: np.ndarray, rate: float) -> np.ndarray:
+    """The running mean over a fifth of a second."""
+    return uniform_filter1d(steps, max(1, round(rate / 5)), axis=0, mode="nearest")
+
+
 def smoothed_places(poses: np.ndarray, rate: float) -> np.ndarray:
     """(steps, points, dims): the joints' paths through the room."""
-    places = poses[:, :-1] + np.cumsum(poses[:, -1:], axis=0) / rate
-    return uniform_filter1d(places, max(1, round(rate / 5)), axis=0, mode="nearest")
+    return smoothed(poses[:, :-1] + np.cumsum(poses[:, -1:], axis=0) / rate, rate)
 
 
 def path_covered(poses: np.ndarray, rate: float) -> np.ndarray:

@@ -39,7 +39,7 @@ class Task:
     run: RunOptions
     body: Body
     labels: tuple[str, ...]
-    twins: np.ndarray
+    mirror_labels: np.ndarray
     """(labels,): the label that a mirror image shows; -1 if that is a side which is not taught."""
     clips: list[Recording]
     """The trimmed takes, and the spans cut from streams."""
@@ -60,19 +60,12 @@ class Task:
         return len({clip.subject for clip in self.clips} - {None})
 
     def progress(self, start: float, end: float) -> Progress:
-        """For the part of the work between these shares."""
+        """For the work between these shares."""
         return between(self.run.progress, start, end)
 
-    def stage(self, start: float, end: float) -> "Task":
-        """The same task, for a function that does the part of the work between these shares."""
+    def with_progress(self, start: float, end: float) -> "Task":
+        """The same task, for a function that does the work between these shares."""
         return replace(self, run=replace(self.run, progress=self.progress(start, end)))
-
-    def with_mirror_images(self) -> tuple[list[Recording], np.ndarray, np.ndarray]:
-        """The clips and then their mirror images, with targets and each one's index in `clips`."""
-        sources = np.flatnonzero(self.twins[self.targets] >= 0)
-        clips = self.clips + [self.clips[index].mirrored() for index in sources]
-        targets = np.concatenate([self.targets, self.twins[self.targets[sources]]])
-        return clips, targets, np.concatenate([np.arange(len(self.clips)), sources])
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,23 +12,19 @@ from msgspec.structs import replace
 
 from streamsig.pose.body import Body
 from streamsig.pose.recording import Recording
-from streamsig.pose.stretching import condition_clip
 from streamsig.progress import Progress, between, silent
 from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import ClipReadout
 from streamsig.training.calibration import calibrate
-from streamsig.training.config import Config, ConfigSource, load_config
+from streamsig.training.config import Config, ConfigLike, load_config
 from streamsig.training.datasets import Data, as_dataset, config_for
-from streamsig.training.decoding import label_settings
+from streamsig.training.decoding import joint_weights, label_settings
 from streamsig.training.forecast import Forecast, forecasts
 from streamsig.training.parts import by_part
 from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal import rehearse
-from streamsig.training.rehearsal.variation import mirror_order
 from streamsig.training.sides import check_mirror_pairs
 from streamsig.training.task import Backend, ClipFit, RunOptions, Task
-
-WEIGHED_CLIPS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +52,7 @@ def train_clips(
 
 def train(
     data: Data,
-    config: ConfigSource = "default",
+    config: ConfigLike = "default",
     seed: int = 0,
     *,
     people: int | None = None,
@@ -88,28 +84,26 @@ def _tasks(recordings: Sequence[Recording], config: Config, run: RunOptions) -> 
 
 
 def _train(tasks: Sequence[Task], config: Config) -> Model:
-    labels, shares = (
-        sorted(label for task in tasks for label in task.labels),
-        np.linspace(0.1, 1, len(tasks) + 1),
-    )
-    parts = [_train_part(task.stage(*span)) for task, span in zip(tasks, pairwise(shares), strict=True)]
-    variants = [
-        replace(variant, labels=tuple(map(labels.index, task.labels)) if len(tasks) > 1 else None)
-        for task, (variant, _, _) in zip(tasks, parts, strict=True)
-    ]
-    live = dict(sorted(item for _, _, forecast in parts for item in forecast.items()))
-    summary = _summary(tasks, [clip_fit for _, clip_fit, _ in parts]) | {"live": live}
+    labels = sorted(label for task in tasks for label in task.labels)
+    variants, clip_fits, live = [], [], {}
+    for task, shares in zip(tasks, pairwise(np.linspace(0.1, 1, len(tasks) + 1)), strict=True):
+        variant, clip_fit, forecast = _train_part(task.with_progress(*shares))
+        rows = tuple(map(labels.index, task.labels)) if len(tasks) > 1 else None
+        variants.append(replace(variant, labels=rows))
+        clip_fits.append(clip_fit)
+        live.update(forecast)
+    summary = _summary(tasks, clip_fits) | {"live": dict(sorted(live.items()))}
     tasks[0].run.progress("Trained", 1.0)
     return Model(config.method, tuple(labels), tuple(variants), config.in_use(), summary)
 
 
 def _train_part(task: Task) -> tuple[Variant, ClipFit, dict[str, Forecast]]:
-    clip_fit = _method(task.config).fit_clips(task.stage(0, 0.15))
+    clip_fit = _method(task.config).fit_clips(task.with_progress(0, 0.15))
     task.run.progress("Rehearsing", 0.15)
     rehearsal = rehearse(task, clip_fit.mirror)
-    stream_fit = _method(task.config).fit_stream(task.stage(0.35, 0.9), rehearsal.episodes)
+    stream_fit = _method(task.config).fit_stream(task.with_progress(0.35, 0.9), rehearsal.episodes)
     task.run.progress("Calibrating", 0.9)
-    weights = _joint_weights(task, clip_fit.mirror)
+    weights = joint_weights(task, clip_fit.mirror)
     settings = label_settings(task, rehearsal, stream_fit.phases, weights)
     decoder, attempts = calibrate(task, settings, rehearsal.episodes, stream_fit)
     variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, weights)
@@ -118,23 +112,6 @@ def _train_part(task: Task) -> tuple[Variant, ClipFit, dict[str, Forecast]]:
 
 def _method(config: Config) -> ModuleType:
     return import_module(f"streamsig.methods.{config.method}.fitting.fit")
-
-
-def _joint_weights(task: Task, mirror: bool) -> np.ndarray:
-    """(labels, points): each joint's share of how far a label's clips stray from their mean and from rest."""
-    weights = np.full((len(task.labels), task.body.points), 1e-9)
-    for label, row in enumerate(weights):
-        for index in np.flatnonzero(task.targets == label)[:WEIGHED_CLIPS]:
-            clip = task.clips[index]
-            poses = task.body.places(condition_clip(task.body, clip, 16))
-            in_view = (~np.isnan(clip.points[..., 0])).mean(axis=0).ravel()
-            stray = poses.var(axis=0) + 0.02 * (poses.mean(axis=0) - task.body.rest) ** 2
-            row += stray.sum(axis=1) * in_view
-    if mirror:
-        twinned = task.twins >= 0
-        weights[twinned] += weights[task.twins[twinned]][:, mirror_order(task.body)]
-    weights **= 2  # the joints that move most are those that count
-    return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
 def _summary(tasks: Sequence[Task], clip_fits: Sequence[ClipFit]) -> dict:

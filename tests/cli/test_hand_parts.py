@@ -87,3 +87,10 @@ def test_a_hand_that_is_out_of_view_is_no_problem(tmp_path):
         {},
         [],
     )
+
+
+def test_predict_refuses_a_clip_without_the_hands_that_the_labels_need(tmp_path):
+    streamsig.train(take("zoom", track="hands"), {"rehearsal": {"effort": 0.1}}).save(tmp_path / "zoom.ssm")
+    write_recording(path := tmp_path / "one.csv", take("fist", track="hands").frames())
+    result = run("predict", path, "--model", tmp_path / "zoom.ssm")
+    assert result.status == 2 and "one.csv: no frame shows both hands" in result.err

@@ -6,12 +6,12 @@ from streamsig.pose.stick_figure import as_in_a_mirror, stick_figure
 
 
 def drawn(layout):
-    return {(layout.joints[s.start], layout.joints[s.end]): s for s in stick_figure(layout).strokes}
+    return {(layout.joints[s.start], layout.joints[s.end]): s for s in stick_figure(layout).lines}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS.values(), ids=LAYOUTS)
 def test_both_sides_are_drawn_alike(layout):
-    sides = [stroke.side for stroke in stick_figure(layout).strokes]
+    sides = [line.side for line in stick_figure(layout).lines]
     assert sides.count("left") == sides.count("right")
     assert len(sides) >= 12
 
@@ -19,18 +19,18 @@ def test_both_sides_are_drawn_alike(layout):
 def test_fingers_replace_a_bodys_sketch_of_a_hand():
     body, both = drawn(LAYOUTS["mediapipe33"]), drawn(LAYOUTS["mediapipe73"])
     assert ("left_wrist", "left_index") in body.keys() - both.keys()
-    assert sum(stroke.is_finger for stroke in both.values()) == 42
+    assert sum(line.is_finger for line in both.values()) == 42
     assert both["left_shoulder", "right_shoulder"].side is None
     assert both["right_index_finger_mcp", "right_middle_finger_mcp"].side == "right"
 
 
 def test_unknown_joints_are_dots_and_unseen_ones_are_left_out():
     layout = get_layout(["tail", "PawLeft"])
-    assert {ends: stroke.side for ends, stroke in drawn(layout).items()} == {
+    assert {ends: line.side for ends, line in drawn(layout).items()} == {
         ("tail", "tail"): None,
         ("PawLeft", "PawLeft"): "left",
     }
-    assert [stroke.start for stroke in stick_figure(layout).seen(np.array([[0, 0], [np.nan] * 2]))] == [0]
+    assert [line.start for line in stick_figure(layout).seen(np.array([[0, 0], [np.nan] * 2]))] == [0]
 
 
 def test_only_a_body_is_turned_to_show_its_depth():

@@ -108,7 +108,7 @@ def test_stepping_alternates_starts_and_ends_and_equals_a_whole_run(performer_mo
     run = 0.9 * run + 0.1 * rng.dirichlet([0.2] * (NONE + 1), len(run))
     run[rng.integers(len(run), size=3)] = np.nan
     decoder, pose = (
-        SETTINGS.decoder(body, np.ones((2, body.points)), [0.5]),
+        SETTINGS.new_decoder(body, np.ones((2, body.points)), [0.5]),
         np.zeros((body.points + 1, 3), "f4"),
     )
     changes = [(step, change) for step, row in enumerate(run) for change in decoder.step(row, pose, None)]

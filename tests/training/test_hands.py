@@ -8,8 +8,8 @@ import streamsig
 from streamsig import Recognizer, StreamsigError
 from streamsig.capture.performer import Cue, perform, take
 from streamsig.capture.sources.replay import Replay
-from streamsig.pose.acting import one_hand
-from streamsig.pose.layouts import swap_sides
+from streamsig.pose.acting import hand_radius, one_hand
+from streamsig.pose.layouts import LAYOUTS, get_layout, swap_sides
 from streamsig.training.config import load_config
 from streamsig.training.parts import by_part
 from tests.streams import events
@@ -150,3 +150,31 @@ def test_one_shape_may_mean_something_else_with_each_hand():
     ]
     stream = perform([0.5, "victory", 1.5, Cue("victory", side="left"), 1.5], 7, track="hands")
     assert starts(streamsig.train(taught), stream) == [("yes", "right_hand"), ("no", "left_hand")]
+
+
+@pytest.mark.parametrize("track", ["hands", "body+hands"])
+def test_a_model_of_all_joints_asks_for_the_fingers_that_it_uses(track):
+    config = {"body": {"joints": "all"}, "rehearsal": {"effort": 0.1}}
+    model = streamsig.train([take("victory", track=track)], config)
+    assert (model.trained_on["parts"], model.track) == ({"victory": "body"}, track)
+
+
+def test_a_clip_without_a_hand_favours_no_label(model):
+    clip = take("victory", 7, track="hands")
+    blank, seen = model.probabilities([replace(clip, points=clip.points * np.nan), clip])
+    assert (blank == 1 / len(GESTURES)).all() and seen.max() > 0.5
+
+
+def test_spans_that_name_a_side_teach_a_hand_that_has_none():
+    stream = acted("victory", "grab")
+    stream = replace(stream, spans=tuple(replace(span, part="right_hand") for span in stream.spans))
+    [example] = by_part([one_hand(stream, "right_")], load_config())["hand"]
+    assert [span.label for span in example.spans] == ["victory", "grab"]
+
+
+def test_two_hands_that_lack_a_joint_are_as_large_and_are_trimmed_alike():
+    whole = replace(perform([0.3, "zoom", 0.3], 7, track="hands"), spans=None, label="zoom")
+    fewer = whole.with_joints(get_layout([j for j in LAYOUTS["hands42"].joints if "cmc" not in j]), 3)
+    assert hand_radius(fewer) == pytest.approx(hand_radius(whole), rel=0.05)
+    [a], [b] = (by_part([clip], load_config())["hands"] for clip in (whole, fewer))
+    assert a.duration < whole.duration - 0.6 and b.duration == pytest.approx(a.duration, abs=0.04)

@@ -167,7 +167,7 @@ def test_mirror_images_swap_labels_that_name_a_side():
     task = prepare(clips, Config().changed(body={"mirror_pairs": [["clap", "wave"]]}), RunOptions())
     twins = {
         label: task.labels[twin] if twin >= 0 else None
-        for label, twin in zip(task.labels, task.twins, strict=True)
+        for label, twin in zip(task.labels, task.mirror_labels, strict=True)
     }
     assert twins == {
         "clap": "wave",

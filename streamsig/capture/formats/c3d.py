@@ -70,10 +70,8 @@ def _rows(path: Path, library: Any) -> Iterator[Rows]:
         while True:
             with _quietly(path):
                 batch = [(number, points) for number, points, _ in islice(frames, BLOCK)]
-                numbers, values = (
-                    np.array([row[0] for row in batch]),
-                    np.array([row[1] for row in batch], float),
-                )
+                numbers = np.array([row[0] for row in batch])
+                values = np.array([row[1] for row in batch], float)
             if not batch:
                 break
             is_seen = values[..., 3:4] >= 0  # the residual

@@ -19,9 +19,8 @@ from streamsig.capture.parsing.pose_table import (
     read_rows,
 )
 from streamsig.capture.parsing.raw import Format, RawRecording
-from streamsig.capture.parsing.table import Table, filled, find_table, squash
+from streamsig.capture.parsing.table import Table, filled, find_table, require_table, squash
 from streamsig.capture.parsing.text import Probe, fault, shown
-from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import Layout, layout_in_usual_order
 
 _JOINT_COLUMN = re.compile(
@@ -38,8 +37,9 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
-    if (table := find_table(Probe(path), _is_header)) is None:
-        raise StreamsigError(f"{path} has no header such as `time,nose_x,nose_y`. Add one as its first line.")
+    table = require_table(
+        path, _is_header, "has no header such as `time,nose_x,nose_y`. Add one as its first line."
+    )
     header, joints = table.first.cells, _joints(table)
     numbered = in_numbered_order(list(joints))
     is_ours = not numbered and _has_our_header(table, joints)

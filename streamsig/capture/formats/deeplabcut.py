@@ -12,9 +12,8 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn
 from streamsig.capture.parsing.joint_names import named_layout
 from streamsig.capture.parsing.raw import Format, RawRecording, Rows, frame_rate
-from streamsig.capture.parsing.table import Table, filled, find_table, squash
+from streamsig.capture.parsing.table import Table, filled, find_table, require_table, squash
 from streamsig.capture.parsing.text import Probe, batches, fault, shown
-from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")
 Animals = dict[str, dict[str, dict[str, int]]]
@@ -26,8 +25,7 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
-    if (table := find_table(Probe(path), _is_header)) is None:
-        raise StreamsigError(f"{path} has no header row `bodyparts`. Check --format.")
+    table = require_table(path, _is_header, "has no header row `bodyparts`. Check --format.")
     yield RawRecording(_rows(table, frame_rate(path, options)))
 
 

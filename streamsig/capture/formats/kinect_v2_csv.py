@@ -7,9 +7,8 @@ from pathlib import Path
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn, units_a_second
 from streamsig.capture.parsing.raw import Format, RawRecording, Rows, one_body
-from streamsig.capture.parsing.table import Table, filled, find_table
+from streamsig.capture.parsing.table import Table, filled, find_table, require_table
 from streamsig.capture.parsing.text import Probe, batches
-from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import LAYOUTS
 
 
@@ -18,8 +17,9 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
-    if (table := find_table(Probe(path), _is_frame)) is None:
-        raise StreamsigError(f"{path} has no row of a time and 25 times x, y, z, state. Check --format.")
+    table = require_table(
+        path, _is_frame, "has no row of a time and 25 times x, y, z, state. Check --format."
+    )
     yield RawRecording(_rows(table, options))
 
 

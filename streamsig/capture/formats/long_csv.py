@@ -19,9 +19,8 @@ from streamsig.capture.parsing.pose_table import (
     read_rows,
 )
 from streamsig.capture.parsing.raw import Format, RawRecording
-from streamsig.capture.parsing.table import Row, Table, filled, find_table, squash
+from streamsig.capture.parsing.table import Row, Table, filled, find_table, require_table, squash
 from streamsig.capture.parsing.text import Probe, batches, fault, shown
-from streamsig.errors import StreamsigError
 from streamsig.pose.layouts import MAX_JOINTS
 
 FIRST_ROWS = 8192
@@ -39,8 +38,7 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
-    if (table := find_table(Probe(path), _is_header)) is None:
-        raise StreamsigError(f"{path} has no header such as `frame,landmark,x,y`. Check --format.")
+    table = require_table(path, _is_header, "has no header such as `frame,landmark,x,y`. Check --format.")
     header = table.first.cells
     places, roles, width = _places(header), find_roles(table, header), len(filled(header))
     if not any(role in roles for role in CLOCKS):

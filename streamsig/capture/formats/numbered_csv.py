@@ -14,9 +14,8 @@ from streamsig.capture.parsing.joint_names import numbered_layout
 from streamsig.capture.parsing.packing import least_misfit, may_hold_skeleton, with_names
 from streamsig.capture.parsing.pose_table import CONFIDENCE, Columns, find_roles, note_unused, read_rows
 from streamsig.capture.parsing.raw import Format, RawRecording, Rows
-from streamsig.capture.parsing.table import Row, Table, filled, find_table, squash
+from streamsig.capture.parsing.table import Row, Table, filled, find_table, require_table, squash
 from streamsig.capture.parsing.text import BLOCK, Probe, fault
-from streamsig.errors import StreamsigError
 from streamsig.pose.frame import NONE
 
 MIN_POINTS = 5
@@ -35,10 +34,9 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
-    if (table := find_table(Probe(path), _is_first_row)) is None:
-        raise StreamsigError(
-            f"{path} has no header such as `x1,y1,x2,y2`, nor rows of points. Check --format."
-        )
+    table = require_table(
+        path, _is_first_row, "has no header such as `x1,y1,x2,y2`, nor rows of points. Check --format."
+    )
     if columns := _under_header(table):
         rows = read_rows(table, columns, table.full_rows(len(filled(table.first.cells))), options)
     else:

@@ -220,10 +220,8 @@ def _spans(path: Path, arrays: Arrays) -> tuple[Span, ...] | None:
     if "spans" not in arrays or "span_labels" not in arrays:
         return None
     with decoding(path, "NumPy"):
-        bounds, labels = (
-            arrays["spans"].load().astype(float).reshape(-1, 2).tolist(),
-            _texts(arrays["span_labels"]),
-        )
+        bounds = arrays["spans"].load().astype(float).reshape(-1, 2).tolist()
+        labels = _texts(arrays["span_labels"])
         people = (
             arrays["span_people"].load().astype(int).tolist()
             if "span_people" in arrays

@@ -9,9 +9,8 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.clocks import TimeColumn
 from streamsig.capture.parsing.markers import marker_set
 from streamsig.capture.parsing.raw import Format, RawRecording, Rows
-from streamsig.capture.parsing.table import Table, filled, find_table, squash
+from streamsig.capture.parsing.table import Table, filled, require_table, squash
 from streamsig.capture.parsing.text import Probe, batches
-from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")
 
@@ -21,10 +20,11 @@ def recognizes(probe: Probe) -> bool:
 
 
 def read(path: Path, options: ReadOptions) -> Iterator[RawRecording]:
-    if (
-        table := find_table(Probe(path), lambda cells: list(map(squash, cells[:2])) == ["frame", "time"])
-    ) is None:
-        raise StreamsigError(f"{path} has no line `Frame#`, `Time` and the markers' names. Export it again.")
+    table = require_table(
+        path,
+        lambda cells: list(map(squash, cells[:2])) == ["frame", "time"],
+        "has no line `Frame#`, `Time` and the markers' names. Export it again.",
+    )
     yield RawRecording(_rows(table))
 
 

@@ -14,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from streamsig.capture.parsing.text import Probe, fault, numbered_lines, open_text, shown
+from streamsig.errors import StreamsigError
 
 log = logging.getLogger("streamsig")
 TITLE_LINES = 40
@@ -172,6 +173,13 @@ def find_table(probe: Probe, is_first: Callable[[list[str]], bool]) -> Table | N
             if is_first(cells):
                 return Table(probe.path, delimiter, Row(line, cells))
     return None
+
+
+def require_table(path: Path, is_first: Callable[[list[str]], bool], problem: str) -> Table:
+    """As `find_table`. `problem` follows the path in the error if there is none."""
+    if (table := find_table(Probe(path), is_first)) is None:
+        raise StreamsigError(f"{path} {problem}")
+    return table
 
 
 def filled(cells: list[str]) -> list[str]:

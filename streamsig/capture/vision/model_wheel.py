@@ -86,11 +86,9 @@ def _with_metadata(network: bytes, mean: float, spread: float) -> bytes:
     step.optionsType = described.ProcessUnitOptions.NormalizationOptions
     step.options = described.NormalizationOptionsT()
     step.options.mean, step.options.std = [mean], [spread]
-    picture, graph, metadata = (
-        described.TensorMetadataT(),
-        described.SubGraphMetadataT(),
-        described.ModelMetadataT(),
-    )
+    picture = described.TensorMetadataT()
+    graph = described.SubGraphMetadataT()
+    metadata = described.ModelMetadataT()
     picture.processUnits = [step]
     graph.inputTensorMetadata = [picture]
     graph.outputTensorMetadata = [described.TensorMetadataT() for _ in model.subgraphs[0].outputs]

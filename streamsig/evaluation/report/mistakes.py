@@ -79,7 +79,7 @@ def _strip(clip: Recording) -> str:
     points = points.filled(np.nan) * 0.46 * POSE_SIZE / (reach or 1) + POSE_SIZE / 2
     points[..., 0] += POSE_SIZE * np.arange(POSES)[:, None, None]
     figure = stick_figure(clip.layout)
-    ends = [stroke[:2] for stroke in figure.strokes] + [(figure.head,) * 2] * (figure.head is not None)
+    ends = [line[:2] for line in figure.lines] + [(figure.head,) * 2] * (figure.head is not None)
     lines = points[:, :, np.array(ends, int).reshape(-1, 2)].reshape(-1, 4)
     return "".join("M{:.0f} {:.0f}L{:.0f} {:.0f}".format(*line) for line in lines if np.isfinite(line).all())
 

@@ -70,10 +70,8 @@ class RecorderSink(BackgroundSink[Update]):
         if len(frame.points):
             if recording.path is None or recording.skeleton != (frame.layout, frame.points.shape[2]):
                 self._close(stream)
-                recording.skeleton, recording.path = (
-                    (frame.layout, frame.points.shape[2]),
-                    self._new_path(stream),
-                )
+                recording.skeleton = (frame.layout, frame.points.shape[2])
+                recording.path = self._new_path(stream)
             if stream not in self._open:
                 opened = recording.path.open("a", encoding="utf-8", newline="")
                 # A sender may add confidence at any time, so its columns are always there.

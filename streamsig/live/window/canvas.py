@@ -67,10 +67,8 @@ class Canvas:
 
     def box(self, box: Box, colour: Colour, radius: int = 6) -> None:
         corner = min(radius, (box.width - 1) / 2, (box.height - 1) / 2)
-        middle, half = (
-            np.array([box.left + box.right - 1, box.top + box.bottom - 1]) / 2,
-            np.subtract(box[2:], 1) / 2,
-        )
+        middle = np.array([box.left + box.right - 1, box.top + box.bottom - 1]) / 2
+        half = np.subtract(box[2:], 1) / 2
         outline = middle + np.sign(_CIRCLE) * (half - corner) + corner * _CIRCLE
         cv2.fillConvexPoly(self.pixels, _fixed(outline), colour, cv2.LINE_AA, _SUBPIXEL_BITS)
 

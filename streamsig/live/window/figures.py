@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from streamsig.live.window.canvas import CARD, TEXT, Box, Canvas, Colour, mixed
+from streamsig.pose import proportions
 from streamsig.pose.frame import Frame
 from streamsig.pose.layouts import Layout
 from streamsig.pose.steady_view import SteadyView
@@ -12,7 +13,7 @@ from streamsig.pose.stick_figure import StickFigure, as_in_a_mirror, stick_figur
 from streamsig.pose.trust import trusted
 
 Inks = Sequence[Colour]
-"""A colour for each joint, and for the strokes that end there."""
+"""A colour for each joint, and for the lines that end there."""
 
 
 class Figures:
@@ -60,18 +61,14 @@ def _show_mirrored(canvas: Canvas, image: np.ndarray, pixels: np.ndarray) -> np.
 
 
 def _skeleton(canvas: Canvas, figure: StickFigure, person: np.ndarray, radius: float, inks: Inks) -> None:
-    strokes, width = figure.seen(person), float(np.clip(radius / 25, 2, 6))
-    widths = [width / 2 if stroke.is_finger and figure.torso else width for stroke in strokes]
+    lines, width = figure.seen(person), float(np.clip(radius / 25, 2, 6))
+    widths = [width / 2 if line.is_finger and figure.torso else width for line in lines]
     for outline in (3, 0):  # an outline, to stand out from any picture
-        for stroke, width in zip(strokes, widths, strict=True):
-            canvas.line(
-                person[stroke.start],
-                person[stroke.end],
-                CARD if outline else inks[stroke.end],
-                width + outline,
-            )
-    for stroke, width in zip(strokes, widths, strict=True):
-        for joint in stroke[:2]:
+        for line, width in zip(lines, widths, strict=True):
+            ink = CARD if outline else inks[line.end]
+            canvas.line(person[line.start], person[line.end], ink, width + outline)
+    for line, width in zip(lines, widths, strict=True):
+        for joint in line[:2]:
             canvas.disc(person[joint], 0.9 * width, TEXT)
 
 
@@ -88,5 +85,5 @@ def _stick_figure(canvas: Canvas, figure: StickFigure, person: np.ndarray, radiu
 
 def _radius(layout: Layout, person: np.ndarray) -> float:
     """The size of a body; or of a hand, however far it is from the other."""
-    parts = np.split(person, 2) if layout.name == "hands42" else [person]
-    return max(float(np.sqrt(np.nanvar(part, axis=0).sum())) for part in parts if not np.isnan(part).all())
+    each = np.split(person, 2) if layout.name == "hands42" else [person]
+    return max(float(proportions.radius(one)) for one in each if not np.isnan(one).all())

@@ -83,18 +83,18 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
         for first in range(0, len(clips), CHUNK):
             windows = clip_windows(body, self.steps, self.paces, clips[first : first + CHUNK])
             points = embed_windows(self.embedding, self.motifs, body, np.concatenate(windows))
-            views = self._likeness(points) @ self.weights
+            views = self._similarity(points) @ self.weights
             logits[first : first + CHUNK] = views.reshape(*windows.shape[:2], -1).mean(axis=1)
         return softmax(logits)
 
-    def _likeness(self, points: np.ndarray) -> np.ndarray:
+    def _similarity(self, points: np.ndarray) -> np.ndarray:
         return np.exp(-squared_distances(points.astype(float), self.centres.astype(float)))
 
     def importance(self, body: Body) -> list[Importance]:
         """From the slope of each label's logit along each standardised feature, averaged over the centres."""
         centres, spec = self.centres.astype(float), self.embedding.features
-        likeness = self._likeness(centres).mean(axis=0)[:, None]
-        slopes = (self.weights * likeness).T @ (centres - centres.mean(axis=0))
+        similarity = self._similarity(centres).mean(axis=0)[:, None]
+        slopes = (self.weights * similarity).T @ (centres - centres.mean(axis=0))
         slopes = (slopes[:, : self.embedding.size] * self.embedding.gains) @ self.embedding.directions
         shapes = spec.shapes(body)
         blocks = np.split(abs(slopes), np.cumsum([np.prod(shape) for shape in shapes[:2]]), axis=1)

@@ -82,11 +82,9 @@ def _embed(
             for row in range(rows):
                 totals: tuple[int, ...] = block_dots(four, whole[row])  # type: ignore[call-arg]
                 for index in range(first, d + 1):
-                    total, rest, tail = (
-                        totals[index - first],
-                        directions[index, blocks_end:],
-                        whole[row, blocks_end:],
-                    )
+                    total = totals[index - first]
+                    rest = directions[index, blocks_end:]
+                    tail = whole[row, blocks_end:]
                     for i in range(len(tail)):
                         total += rest[i] * tail[i]
                     points[top + row, index] = total * gains[index] / factors[row]

@@ -16,7 +16,7 @@ from streamsig.signature.moments import MomentBank
 from streamsig.signature.sliding import SignatureBank
 
 Intervals = tuple[tuple[int, int], ...]
-Source = Literal["pose", "channels"]
+Signal = Literal["pose", "channels"]
 MAX_WINDOW = 1024
 TIME_STEP = 1 / 16
 SHORTEST = 0.05
@@ -26,7 +26,7 @@ SHORTEST = 0.05
 class Subspaces(msgspec.Struct, frozen=True, eq=False):
     """How alike the dynamics of a trailing window are to each of a few learned ones."""
 
-    source: Source
+    source: Signal
     columns: np.ndarray
     """Which numbers of the flattened pose or channels make a frame."""
     window: int
@@ -35,7 +35,7 @@ class Subspaces(msgspec.Struct, frozen=True, eq=False):
     atoms: np.ndarray
     """(atoms, order, blocks * columns)."""
     quiet: float
-    """The motion, in body radii, at which likeness counts half: a subspace cannot tell jitter from action."""
+    """The motion, in body radii, at which a similarity counts half, since jitter has a subspace too."""
 
 
 class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
@@ -54,16 +54,16 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
         intervals = self.moment_intervals + self.path_intervals
         require(len(intervals) <= 128 and all(0 <= a < b <= MAX_WINDOW for a, b in intervals), "intervals")
         require(0 < self.level <= 5 and len(self.subspaces) <= 32, "features")
-        for part in self.subspaces:
-            width = body.points * body.dims if part.source == "pose" else self.channels(body)
-            require_indices(part.columns, "columns", width, None)
-            length = part.dynamics.blocks * len(part.columns)
-            require_array(part.atoms, "atoms", None, part.dynamics.order, length)
-            require(length > 0 and len(part.atoms) > 0 and not part.dynamics.ranks, "atoms")
+        for system in self.subspaces:
+            width = body.points * body.dims if system.source == "pose" else self.channels(body)
+            require_indices(system.columns, "columns", width, None)
+            length = system.dynamics.blocks * len(system.columns)
+            require_array(system.atoms, "atoms", None, system.dynamics.order, length)
+            require(length > 0 and len(system.atoms) > 0 and not system.dynamics.ranks, "atoms")
             require(
-                2 < part.window <= MAX_WINDOW
-                and 0 < part.refit_every <= MAX_WINDOW
-                and 1e-6 < part.quiet < 1e6,
+                2 < system.window <= MAX_WINDOW
+                and 0 < system.refit_every <= MAX_WINDOW
+                and 1e-6 < system.quiet < 1e6,
                 "window",
             )
 
@@ -76,7 +76,7 @@ class FeatureSpec(msgspec.Struct, frozen=True, eq=False):
         return [
             (len(self.moment_intervals), 2, body.dims + 1, len(self.pairs) + 1),
             (len(self.path_intervals), term_count(body.dims + 1, self.level), body.points + 1),
-            *((len(part.atoms),) for part in self.subspaces),
+            *((len(system.atoms),) for system in self.subspaces),
         ]
 
     def size(self, body: Body) -> int:
@@ -94,12 +94,12 @@ class FeatureBank:
             body.dims + 1, spec.level, spec.path_intervals or [(0, 1)], body.points + 1
         )
         self._subspaces = [
-            SubspaceBank(part.columns.shape, part.window, part.dynamics, part.refit_every)
-            for part in spec.subspaces
+            SubspaceBank(system.columns.shape, system.window, system.dynamics, system.refit_every)
+            for system in spec.subspaces
         ]
-        self._atoms = [part.atoms.astype(np.float32) for part in spec.subspaces]
+        self._atoms = [system.atoms.astype(np.float32) for system in spec.subspaces]
         self._previous = np.zeros((0, body.points, body.dims), np.float32)
-        self._likeness = np.zeros((0, sum(map(len, self._atoms))), np.float32)
+        self._similarity = np.zeros((0, sum(map(len, self._atoms))), np.float32)
         self._used = [int(np.prod(shape)) for shape in spec.shapes(body)[:2]]
 
     def reset(self, slot: int) -> None:
@@ -109,7 +109,7 @@ class FeatureBank:
             bank.reset(slot)
         if (missing := slot + 1 - len(self._previous)) > 0:
             self._previous = np.pad(self._previous, [(0, missing), (0, 0), (0, 0)])
-            self._likeness = np.pad(self._likeness, [(0, missing), (0, 0)])
+            self._similarity = np.pad(self._similarity, [(0, missing), (0, 0)])
         self._previous[slot] = np.nan
 
     def advance(self, slots: np.ndarray, poses: np.ndarray, wanted: np.ndarray | None = None) -> np.ndarray:
@@ -120,25 +120,23 @@ class FeatureBank:
         wanted = np.arange(len(slots)) if wanted is None else wanted
         channels, increments = _channels(slots, poses, self._pairs, self._previous, self._rate)
         features = np.empty((len(wanted), self._size), np.float32)
-        moments, signatures = (
-            self._moments.advance(slots, channels, wanted),
-            self._signatures.advance_by(slots, increments).reshape(len(slots), -1),
-        )
+        moments = self._moments.advance(slots, channels, wanted)
+        signatures = self._signatures.advance_by(slots, increments).reshape(len(slots), -1)
         _compress(moments, signatures, self._used[0], self._used[1], wanted, features)
         first = 0
-        for part, bank, atoms in zip(self._spec.subspaces, self._subspaces, self._atoms, strict=True):
-            frames = poses.reshape(len(slots), -1) if part.source == "pose" else channels
-            rows, bases, energy = bank.advance(slots, frames.take(part.columns, axis=1), wanted)
-            likeness = (
-                projection_kernel(bases, atoms) if len(rows) else self._likeness[:0, : len(atoms)].copy()
+        for system, bank, atoms in zip(self._spec.subspaces, self._subspaces, self._atoms, strict=True):
+            frames = poses.reshape(len(slots), -1) if system.source == "pose" else channels
+            rows, bases, energy = bank.advance(slots, frames.take(system.columns, axis=1), wanted)
+            similarity = (
+                projection_kernel(bases, atoms) if len(rows) else self._similarity[:0, : len(atoms)].copy()
             )
-            _hold(slots, rows, likeness, energy, part.quiet, self._likeness, first, wanted, features)
+            _hold(slots, rows, similarity, energy, system.quiet, self._similarity, first, wanted, features)
             first += len(atoms)
         return features
 
 
-def sources(poses: np.ndarray, pairs: np.ndarray) -> dict[str, np.ndarray]:
-    """What subspaces can be fitted to: (n, points + 1, dims) -> (n, size) for each source."""
+def signals(poses: np.ndarray, pairs: np.ndarray) -> dict[str, np.ndarray]:
+    """What subspaces can be fitted to: (n, points + 1, dims) -> (n, size) for each signal."""
     unused = np.zeros((1, poses.shape[1] - 1, poses.shape[2]), np.float32)
     channels = _channels(np.zeros(len(poses), np.int64), poses, pairs, unused, 1.0)[0]
     return {"pose": poses.reshape(len(poses), -1), "channels": channels}
@@ -219,7 +217,7 @@ def _compress(
 def _hold(
     slots: np.ndarray,
     rows: np.ndarray,
-    likeness: np.ndarray,
+    similarity: np.ndarray,
     energy: np.ndarray,
     quiet: float,
     held: np.ndarray,
@@ -227,17 +225,17 @@ def _hold(
     wanted: np.ndarray,
     out: np.ndarray,
 ) -> None:
-    """Write to `out` the likeness at each slot's latest refit, gated by the motion in its window."""
+    """Write to `out` the similarity at each slot's latest refit, gated by the motion in its window."""
     compact()
     refit, written, offset = 0, 0, out.shape[1] - held.shape[1] + first
     for row in range(len(slots)):
         latest = held[slots[row], first:]
         if refit < len(rows) and rows[refit] == row:
             gate = energy[refit] ** 2 / (energy[refit] ** 2 + quiet**2)
-            for atom in range(likeness.shape[1]):
-                latest[atom] = gate * likeness[refit, atom]
+            for atom in range(similarity.shape[1]):
+                latest[atom] = gate * similarity[refit, atom]
             refit += 1
         if written < len(wanted) and wanted[written] == row:
-            for atom in range(likeness.shape[1]):
+            for atom in range(similarity.shape[1]):
                 out[written, offset + atom] = latest[atom]
             written += 1

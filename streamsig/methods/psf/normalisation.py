@@ -30,7 +30,7 @@ class Normalisation(msgspec.Struct, frozen=True):
             return Motion(np.zeros((1, people * shape[1], shape[2]), np.float32), np.zeros(1))
         order = movers if self.order == "movement" else sorted(movers)
         clip = clip.select(people=order)
-        clip = clip.select(~np.isnan(clip.points[..., 0]).all(axis=(1, 2)))
+        clip = clip.select(np.flatnonzero(clip.present.any(axis=1)))
         steps = round(min(clip.duration * self.rate, MAX_STEPS))
         times = np.linspace(0, clip.duration, steps + 1)
         poses = _filled(clip.times - clip.times[0], clip.points, times)

@@ -34,7 +34,7 @@ def describe_recording(recording: Recording) -> dict[str, Any]:
         "start": float(recording.times[0]),
         "seconds": round(recording.duration, 3),
         "fps": _fps(recording),
-        "empty_frames": int((~_present(recording).any(axis=1)).sum()),
+        "empty_frames": int((~recording.present.any(axis=1)).sum()),
         **(missing := _missing([recording])),
         "labels": (labels := dict(Counter(label for label, _ in _actions(recording)))),
         "spans": None if spans is None else [[round(s.start, 3), round(s.end, 3), s.label] for s in spans],
@@ -96,11 +96,6 @@ def _fps(recording: Recording) -> float:
     return round(float(1 / max(steps[steps <= 3 * np.median(steps)].mean(), 1e-6)), 2)
 
 
-def _present(recording: Recording) -> np.ndarray:
-    """(frames, people)."""
-    return ~np.isnan(recording.points[..., 0]).all(axis=2)
-
-
 def _missing(recordings: Sequence[Recording]) -> dict[str, dict[str, float]]:
     """`missing_joints`: the share of poses that lack each joint, from 0.1% up, the worst first.
 
@@ -108,7 +103,7 @@ def _missing(recordings: Sequence[Recording]) -> dict[str, dict[str, float]]:
     """
     missing, total, hands = Counter[str](), Counter[str](), defaultdict(list)
     for recording in recordings:
-        layout, lacking = recording.layout, np.isnan(recording.points[..., 0])[_present(recording)]
+        layout, lacking = recording.layout, np.isnan(recording.points[..., 0])[recording.present]
         expected = np.ones_like(lacking)
         for side in filter(None, layout.hands):
             own = [side + joint for joint in LAYOUTS["hand21"].joints[not layout.is_only_hands :]]
@@ -131,7 +126,7 @@ def _mostly_missing(missing: dict[str, dict[str, float]]) -> list[str]:
 
 
 def _troubles(recording: Recording) -> list[str]:
-    anyone, spans = _present(recording).any(axis=1), recording.spans or ()
+    anyone, spans = recording.present.any(axis=1), recording.spans or ()
     gaps = np.diff(recording.times[anyone])
     overlap = next(
         ((a, b) for a, b in pairwise(spans) if b.start < a.end and (a.person, a.part) == (b.person, b.part)),

@@ -19,7 +19,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.capture.parsing.raw import UnsettledError
 from streamsig.errors import StreamsigError
 from streamsig.pose.recording import Recording
-from streamsig.progress import Progress, parts, reported, silent
+from streamsig.progress import Progress, divided, reported, silent
 from streamsig.training.config import load_label_settings
 from streamsig.training.datasets.dataset import SETTINGS_FILE, Dataset, Skipped, joined
 from streamsig.training.datasets.discovery import DataFile, find_files, reason_of
@@ -61,9 +61,9 @@ def as_dataset(data: Data, people: int, progress: Progress, options: ReadOptions
     """All of `data` as one data set. Paths are loaded, looking for at least so many `people` in pictures."""
     given = [data] if isinstance(data, str) or not isinstance(data, Iterable) else list(data)
     options, datasets = (options or ReadOptions()).looking_for(people), []
-    for item, part in zip(given, parts(progress, len(given)), strict=True):
+    for item, share in zip(given, divided(progress, len(given)), strict=True):
         if isinstance(item, str | PathLike):
-            item = load_dataset(item, options, progress=part)
+            item = load_dataset(item, options, progress=share)
         elif isinstance(item, Recording):
             item = Dataset("recordings", (item,))
         elif not isinstance(item, Dataset):
@@ -150,7 +150,7 @@ def _usable(recordings: Sequence[Recording], skipped: list[Skipped]) -> dict[Rec
         # Copies under another subject or view stay: protocols count them, and `evaluate` finds them.
         sides = sorted((tag, value) for tag, value in recording.tags.items() if tag != "repetition")
         key = (_fingerprint(recording), recording.subject, *sides)
-        if (~np.isnan(recording.points[..., 0])).any(axis=(1, 2)).sum() < 2:
+        if recording.present.any(axis=1).sum() < 2:
             reason = "a single frame shows no motion"
         elif any_labels and recording.label is None and recording.spans is None:
             reason = (

@@ -20,7 +20,7 @@ COLOURS = {"left": "#1f77b4", "right": "#e8710a", None: "#555555"}
 
 def draw_recording(recording: Recording, path: Path) -> None:
     """Poses from the front and, in 3D, from the side, above a timeline of motion and labels."""
-    seen = np.flatnonzero(~np.isnan(recording.points[..., 0]).all(axis=(1, 2)))
+    seen = np.flatnonzero(recording.present.any(axis=1))
     chosen = np.unique(seen[np.linspace(0, len(seen) - 1, POSES).round().astype(int)])
     # From the camera, the person's right is on our left; from their right, they face to our right.
     views = {"from the camera": 0, "from the right": 2} if recording.dims == 3 else {"from the camera": 0}

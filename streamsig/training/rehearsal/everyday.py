@@ -1,6 +1,6 @@
 """Synthetic negatives for a human body, drawn from a generative model of everyday motion.
 
-The model has two independent parts, the arms and the rest of the body. Each is a mixture of Gaussians on the
+The model has two independent halves, the arms and the rest of the body. Each is a mixture of Gaussians on the
 principal components of three seconds of the bones' directions. `benchmarks/fit_everyday.py` fits it.
 
 The data used in this project was obtained from mocap.cs.cmu.edu. The database was created with funding from
@@ -20,7 +20,7 @@ from streamsig.training.rehearsal.limbs import Limbs
 MODEL = Path(__file__).with_name("everyday.npz")
 KEYS, KEYS_A_SECOND = 23, 7.5
 TRAVEL_UNIT = 3.0
-"""Of the model's velocity, in torso lengths a second, and of its turning, in radians a second."""
+"""The model's unit of velocity, in torso lengths a second, and of turning, in radians a second."""
 _LIMB_BONES = {"elbow": 0, "wrist": 1, "hand": 1, "index": 1, "pinky": 1, "thumb": 1, "knee": 4, "ankle": 5}
 _BONES = {
     f"{side}_{joint}": bone + 2 * index
@@ -42,7 +42,7 @@ def everyday_motion(limbs: Limbs, rest: np.ndarray, count: int, rng: np.random.G
     In some only one arm moves, and in some the trunk and the legs keep still, as at a desk.
     """
     body = limbs.body
-    keys = np.concatenate([_draw(part, count, rng) for part in ("arms", "body")], axis=2)
+    keys = np.concatenate([_draw(half, count, rng) for half in ("arms", "body")], axis=2)
     vectors = (_spline(body.rate) @ keys.reshape(count, KEYS, -1)).reshape(count, -1, *keys.shape[2:])
     vectors[:, :, :_TRAVEL] /= np.linalg.norm(vectors[:, :, :_TRAVEL], axis=3, keepdims=True)
     whole_body = rng.random(count) < 0.5
@@ -80,10 +80,10 @@ def _posed(limbs: Limbs, standing: np.ndarray, vectors: np.ndarray, moves: np.nd
     return points
 
 
-def _draw(part: str, count: int, rng: np.random.Generator) -> np.ndarray:
+def _draw(half: str, count: int, rng: np.random.Generator) -> np.ndarray:
     """(count, `KEYS`, vectors, 3)."""
     mean, components, weights, centres, factors = (
-        _arrays()[f"{part}_{name}"] for name in ("mean", "components", "weights", "centres", "factors")
+        _arrays()[f"{half}_{name}"] for name in ("mean", "components", "weights", "centres", "factors")
     )
     chosen = rng.choice(len(weights), count, p=weights / weights.sum())
     codes = centres[chosen] + (factors[chosen] @ rng.normal(size=(count, len(components), 1)))[..., 0]

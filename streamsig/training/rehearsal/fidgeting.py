@@ -10,10 +10,10 @@ from streamsig.pose.layouts import LAYOUTS
 from streamsig.training.rehearsal.variation import ease, wander
 
 SECONDS = 3
-OWN_FINGERS_SHARE, SIGN_SHARE = 0.35, 0.45
-"""The motions in which the fingers stay as they are; and the shapes that have each digit straight or bent."""
-TURN, DRIFT = 0.35, 0.35
-"""The typical swing of the hand, in radians, and of its place, in the body's `travel_unit`s."""
+STILL_FINGERS_SHARE = 0.35
+SIGN_SHARE = 0.45
+"""The share of shapes in which each finger is either straight or bent."""
+TURN_RADIANS, DRIFT_TRAVEL_UNITS = 0.35, 0.35
 _THUMBS = np.array([(-1.15, 0.75, -0.2), (-0.6, 1.2, -0.25), (-0.7, 0.8, -0.8), (0, 0.95, -0.45)])
 """Places of the thumb's tip: out, along the index finger, opposite it, and across the palm."""
 
@@ -24,10 +24,12 @@ def fidgeting(body: Body, pose: np.ndarray, rng: np.random.Generator) -> np.ndar
     for columns in _hands(body):
         hand = np.pad(pose[columns], [(0, 0), (0, 3 - body.dims)])
         points = np.repeat(hand[None], steps, axis=0)
-        if rng.random() > OWN_FINGERS_SHARE:
+        if rng.random() > STILL_FINGERS_SHARE:
             points = _with_fingers(body, columns, hand, _changing_shapes(steps, body.rate, rng))
-        turns = TURN * rng.exponential() * wander(rng, steps, body.rate * rng.uniform(0.5, 1.5), 3)
-        drift = DRIFT * rng.exponential() * wander(rng, steps, body.rate * rng.uniform(0.5, 2), 1, 3)
+        turns = TURN_RADIANS * rng.exponential() * wander(rng, steps, body.rate * rng.uniform(0.5, 1.5), 3)
+        drift = (
+            DRIFT_TRAVEL_UNITS * rng.exponential() * wander(rng, steps, body.rate * rng.uniform(0.5, 2), 1, 3)
+        )
         turned = (points - hand[0]) @ Rotation.from_rotvec(turns).as_matrix() + hand[0]
         poses.append(turned + drift * body.travel_unit)
     places = np.concatenate(poses, axis=1)[:, np.argsort(np.concatenate(_hands(body))), : body.dims]
@@ -43,7 +45,7 @@ def relaxed(body: Body, pose: np.ndarray, rng: np.random.Generator) -> np.ndarra
     for columns in _hands(body):
         hand = np.pad(pose[columns], [(0, 0), (0, 3 - body.dims)])
         points = _with_fingers(body, columns, hand, _controls(_relaxed_bends(rng), rng)[None])[0]
-        turn = Rotation.from_rotvec(rng.normal(0, TURN, 3)).as_matrix()
+        turn = Rotation.from_rotvec(rng.normal(0, TURN_RADIANS, 3)).as_matrix()
         result[columns] = ((points - hand.mean(axis=0)) @ turn + hand.mean(axis=0))[:, : body.dims]
     result[:-1] -= result[body.anchors].mean(axis=0)
     return result

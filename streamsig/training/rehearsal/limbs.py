@@ -57,11 +57,9 @@ def _swing(poses: np.ndarray, joints: np.ndarray, parents: np.ndarray, turns: np
             x, y, z = here[0] - above[0], here[1] - above[1], here[-1] - above[-1] if dims == 3 else 0.0
             bone = joint
             while place[bone] >= 0:  # Rodrigues' formula, for this bone and then each above it
-                a, b, c = (
-                    turns[step, place[bone], 0],
-                    turns[step, place[bone], 1],
-                    turns[step, place[bone], 2],
-                )
+                a = turns[step, place[bone], 0]
+                b = turns[step, place[bone], 1]
+                c = turns[step, place[bone], 2]
                 angle = np.sqrt(a * a + b * b + c * c) + 1e-12
                 cos, sin = np.cos(angle), np.sin(angle) / angle
                 along = (a * x + b * y + c * z) * (1 - cos) / angle**2

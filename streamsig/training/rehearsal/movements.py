@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 from scipy.spatial.distance import cdist
 
 from streamsig.pose.body import Body
@@ -12,22 +11,29 @@ from streamsig.pose.recording import Recording
 from streamsig.pose.stretching import condition_clip
 from streamsig.training.anatomy import with_arms_down
 from streamsig.training.rehearsal.shapes import held_shape
-from streamsig.training.targets import FOLDS, HELD_PHASE, INSTANT_SECONDS, motion_phases, smoothed_places
+from streamsig.training.targets import (
+    FOLDS,
+    HELD_PHASE,
+    INSTANT_SECONDS,
+    motion_phases,
+    smoothed,
+    smoothed_places,
+)
 from streamsig.training.task import Task
 
 STILL = 0.05
 """Body radii. An example whose joints all stay this near their mean holds a pose."""
-WOBBLE, MOST_WOBBLE = 0.12, 0.25
-"""A held pose may also stray by the first share of its distance from standing, up to the second in radii."""
+WOBBLE_SHARE, MOST_WOBBLE = 0.12, 0.25
+"""A held pose may stray by min(`WOBBLE_SHARE` * its distance from standing, `MOST_WOBBLE` radii)."""
 HAND_WOBBLE = 0.2
 """Radii by which a hand in the air may stray in any pose."""
 ACTIVE_SHARE = 0.12
-"""Of a take's top speed. Slower motion at either end is stillness."""
+"""At either end of a take, motion below this share of its top speed is stillness."""
 ARRIVAL_SECONDS = 0.8
 """A take that ends in another pose than it began in keeps this much of the stillness there."""
-CYCLE_MISFIT, CYCLE_SHARE, SHORTEST_CYCLE = 0.5, 0.1, 0.3
-"""A cycle recurs within the first share of its own size, has the second share of the take's, and lasts the
-third in seconds."""
+CYCLE_MISFIT = 0.5
+"""A cycle recurs to within this share of its own size."""
+SMALLEST_CYCLE_SHARE, SHORTEST_CYCLE_SECONDS = 0.1, 0.3
 LONGEST_SECONDS, HELD_SECONDS = 12, 4
 MAX_STEPS = 9000
 MOST_EXAMPLES = 900
@@ -82,7 +88,7 @@ def is_held(body: Body, poses: np.ndarray, upright: np.ndarray) -> bool:
     places = smoothed_places(poses, body.rate)
     away = np.linalg.norm(poses.mean(axis=0) - upright, axis=1)[:-1].max()
     stray = np.linalg.norm(places - places.mean(axis=0), axis=2).max()
-    return bool(stray < np.clip(WOBBLE * away, HAND_WOBBLE if body.is_hands else STILL, MOST_WOBBLE))
+    return bool(stray < np.clip(WOBBLE_SHARE * away, HAND_WOBBLE if body.is_hands else STILL, MOST_WOBBLE))
 
 
 def _held_shapes(task: Task, poses: dict[int, np.ndarray]) -> dict[int, slice]:
@@ -107,9 +113,13 @@ def _cut(
     if shape or is_held(body, poses, upright):
         return [
             replace(
-                whole, poses=part, phases=np.full(len(part), HELD_PHASE), held=True, cycle=(0, len(part) - 1)
+                whole,
+                poses=piece,
+                phases=np.full(len(piece), HELD_PHASE),
+                held=True,
+                cycle=(0, len(piece) - 1),
             )
-            for part in _pieces(poses[shape or slice(None)], HELD_SECONDS * rate)
+            for piece in _pieces(poses[shape or slice(None)], HELD_SECONDS * rate)
         ]
     if whole.annotation == "take":
         first, stop = _active_steps(smoothed_places(poses, rate))
@@ -117,13 +127,13 @@ def _cut(
     return [
         replace(
             whole,
-            poses=part,
-            phases=motion_phases(part, rate),
-            cycle=_cycle(places := body.places(part), rate),
+            poses=piece,
+            phases=motion_phases(piece, rate),
+            cycle=_cycle(places := body.places(piece), rate),
             far_point=int(_reach(places).argmax()),
             arrives=_arrives(places),
         )
-        for part in _pieces(poses, LONGEST_SECONDS * rate)
+        for piece in _pieces(poses, LONGEST_SECONDS * rate)
     ]
 
 
@@ -154,10 +164,10 @@ def _cycle(places: np.ndarray, rate: float) -> tuple[int, int] | None:
 
     Over three quarters of a period, poses a period apart must be much nearer than those half a period apart.
     """
-    flat = uniform_filter1d(places.reshape(len(places), -1), max(1, round(rate / 5)), axis=0, mode="nearest")
+    flat = smoothed(places.reshape(len(places), -1), rate)
     squares, least, cycle = cdist(flat, flat, "sqeuclidean"), np.inf, None
-    smallest = max(CYCLE_SHARE**2 * squares.max(), 2 * STILL**2)
-    for period in range(max(round(SHORTEST_CYCLE * rate), 2), int(len(places) / 2.2) + 1):
+    smallest = max(SMALLEST_CYCLE_SHARE**2 * squares.max(), 2 * STILL**2)
+    for period in range(max(round(SHORTEST_CYCLE_SECONDS * rate), 2), int(len(places) / 2.2) + 1):
         window = np.full(steps := round(0.75 * period), 1 / steps)
         whole, half = (np.convolve(squares.diagonal(lag), window, "valid") for lag in (period, period // 2))
         half = np.minimum(half[: len(whole)], half[period - period // 2 :])

@@ -45,29 +45,27 @@ def hard_negative(limbs: Limbs, take: Movement, other: Movement, rng: np.random.
 
     One finger that is held differently does not make another gesture, so a hand goes a wrong way instead.
     """
-    poses, way = take.poses, rng.integers(-6, 12 if limbs.chains else 4)
-    if (
-        way <= 0
-    ):  # often, since a take that goes out and back is similar to its reverse, which is then dropped
+    poses, fault = take.poses, rng.integers(-6, 12 if limbs.chains else 4)
+    if fault <= 0:  # often, since it is dropped for a take that goes out and back, whose reverse is similar
         return retraced(poses)
-    if way == 1:
+    if fault == 1:
         return mirrored(limbs.body, poses)
-    if way == 2:  # given up early
+    if fault == 2:  # given up early
         begun = poses[: np.searchsorted(take.phases, rng.uniform(0.15, 0.35)) + 1]
         return np.concatenate([begun, retraced(begun)])
-    if way == 3:  # only hinted at
+    if fault == 3:  # only hinted at
         return poses[:1] + rng.uniform(0.1, 0.35) * (poses - poses[:1])
     if limbs.body.is_hands:  # nowhere, or elsewhere
-        velocity = (way > 7) * turned(poses[:, -1:], rng.uniform(1, 2 * np.pi - 1), (0, 1))
+        velocity = (fault > 7) * turned(poses[:, -1:], rng.uniform(1, 2 * np.pi - 1), (0, 1))
         return np.concatenate(
             [poses[:, :-1], velocity * (rng.choice([-1, 1]), 1, 1)[: poses.shape[2]]], axis=1
         )
     motion = np.array([poses[:, chain].var(axis=0).sum() for chain in limbs.chains]) + 1e-9
     chain = limbs.chains[rng.choice(len(motion), p=motion / motion.sum())]
-    if way < 6:  # with a limb left out
+    if fault < 6:  # with a limb left out
         return _with_limb(limbs, poses, chain, poses[:1])
-    if way < 8:  # with a limb that does as in another take
-        source = stretched(mirrored(limbs.body, other.poses) if way == 6 else other.poses, len(poses))
+    if fault < 8:  # with a limb that does as in another take
+        source = stretched(mirrored(limbs.body, other.poses) if fault == 6 else other.poses, len(poses))
         chain = limbs.chains[rng.integers(len(limbs.chains))] if rng.random() < 0.5 else chain
         return _with_limb(limbs, poses, chain, source)
     return _misplaced(limbs, poses, chain, rng)

@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from streamsig.training.rehearsal.limbs import Limbs
-from streamsig.training.rehearsal.movements import SHORTEST_CYCLE, Movement
+from streamsig.training.rehearsal.movements import SHORTEST_CYCLE_SECONDS, Movement
 from streamsig.training.rehearsal.variation import played, wandering_pace
 
 SLOW_SHARE, FAST_SHARE = 0.08, 0.22
-SUSTAINED_SHARE, HELD_SHARE = 0.3, 0.25
-"""The performances of cycles that go on for longer, and of other takes that stay at their far point."""
+MORE_CYCLES_SHARE, PAUSE_AT_FAR_POINT_SHARE = 0.3, 0.25
 SHORTEST_SECONDS = 0.45
 
 
@@ -26,11 +25,11 @@ def performed(take: Movement, tempo: float, limbs: Limbs, rng: np.random.Generat
     tempo = 1 if take.held else min(tempo, max(len(steps) / (SHORTEST_SECONDS * rate), 1))
     if take.cycle:
         first, last = take.cycle
-        tempo = min(tempo, max((last - first) / (SHORTEST_CYCLE * rate), 1))
-        if take.held or rng.random() < SUSTAINED_SHARE:
+        tempo = min(tempo, max((last - first) / (SHORTEST_CYCLE_SECONDS * rate), 1))
+        if take.held or rng.random() < MORE_CYCLES_SHARE:
             cycles = max(1, round(rng.uniform(1, 3) * rate / (last - first)))
             steps = np.concatenate([steps[:first], *[steps[first:last]] * cycles, steps[first:]])
-    elif rng.random() < HELD_SHARE and not take.arrives:
+    elif rng.random() < PAUSE_AT_FAR_POINT_SHARE and not take.arrives:
         far = take.far_point
         steps = np.concatenate([steps[:far], _at_far_point(take, far, rate * tempo, rng), steps[far:]])
     places = wandering_pace(len(steps), rng, 0.22, rate, tempo)

@@ -9,14 +9,17 @@ from streamsig.pose.body import Body
 from streamsig.training.rehearsal.movements import Movement
 from streamsig.training.rehearsal.similarity import Similarity
 
-COMPARED, MOST_LABELS = 3, 60
+COMPARED_TAKES, MOST_LABELS = 3, 60
 LONGER = 1.4
 """A take goes on from another only if it is this many times as long."""
-FAR, NEAR = 0.5, 0.45
-"""A take begins away from rest if a joint is the first, in body radii, from its place there. Another passes
-near that pose within the second share of its distance from rest."""
-TRANSITION_END, PARTING = 0.7, 0.3
-"""In phase: how much of a take can be a transition into another, and how long the two then need to part."""
+FAR = 0.5
+"""A take begins away from rest if a joint is this many body radii from its place there."""
+NEAR = 0.45
+"""A take passes a pose if it comes within this share of the pose's distance from rest."""
+TRANSITION_END = 0.7
+"""The phase up to which a take can be a transition into another."""
+PARTING = 0.3
+"""The phase that two takes need to part after their shared prefix."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Prefixes:
 
 def shared_prefixes(body: Body, movements: Sequence[Movement], labels: int, rest: np.ndarray) -> Prefixes:
     motions = [movement for movement in movements if movement.annotation == "take" and not movement.held]
-    groups = [[take for take in motions if take.label == label][:COMPARED] for label in range(labels)]
+    groups = [[take for take in motions if take.label == label][:COMPARED_TAKES] for label in range(labels)]
     groups = [takes for takes in groups if takes][:MOST_LABELS]
     shared, continued = np.zeros(labels), np.zeros(labels, bool)
     for takes in groups:
@@ -38,9 +41,9 @@ def shared_prefixes(body: Body, movements: Sequence[Movement], labels: int, rest
             leads = [_leads_to(take, other.poses[0], rest) for take in takes for other in others]
             if lead := np.quantile(leads, 0.75):
                 shared[label] = max(shared[label], lead + PARTING)
-            if opening := np.median([_opens(takes, similarity, other) for other in others]):
+            if prefix := np.median([_prefix_phase(takes, similarity, other) for other in others]):
                 continued[label] = True
-                shared[others[0].label] = max(shared[others[0].label], opening + PARTING / 2)
+                shared[others[0].label] = max(shared[others[0].label], prefix + PARTING / 2)
     return Prefixes(shared, continued)
 
 
@@ -54,7 +57,7 @@ def _leads_to(take: Movement, beginning: np.ndarray, rest: np.ndarray) -> float:
     return float(take.phases[np.argmax(distances <= distances.min() + near / 4)]) * (distances.min() < near)
 
 
-def _opens(takes: list[Movement], similarity: Similarity, other: Movement) -> float:
+def _prefix_phase(takes: list[Movement], similarity: Similarity, other: Movement) -> float:
     """The phase up to which a longer take is one of these; else 0."""
     steps = np.median([len(take.poses) for take in takes])
     if len(other.poses) < LONGER * steps:

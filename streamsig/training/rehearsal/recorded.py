@@ -20,6 +20,7 @@ from streamsig.training.targets import (
     Episode,
     is_instant,
     motion_phases,
+    runs,
     with_aftermath,
 )
 from streamsig.training.task import Task
@@ -62,7 +63,7 @@ def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> lis
 
 def _unbroken(stream: Recording, longest: float) -> Iterator[Recording]:
     """The stretches in which the body is never away for long."""
-    present = np.flatnonzero(~np.isnan(stream.points[..., 0]).all(axis=2).any(axis=1))
+    present = np.flatnonzero(stream.present.any(axis=1))
     times = stream.times[present]
     breaks = (np.diff(times) > MAX_GAP) | (np.diff((times - times[:1]) // longest) > 0)
     for rows in np.split(present, np.flatnonzero(breaks) + 1):
@@ -106,7 +107,7 @@ def _altered(task: Task, limbs: Limbs, episode: Episode, mirror: bool, rng: np.r
     poses = middle + np.exp(0.1 * wander(rng, len(poses), 3 * rate, 1, 1)) * (poses - middle)
     poses = limbs.restyled(poses, rng, 0.1)
     if mirror:
-        poses, targets = mirrored(task.body, poses), np.append(task.twins, [none, UNSURE])[targets]
+        poses, targets = mirrored(task.body, poses), np.append(task.mirror_labels, [none, UNSURE])[targets]
     return replace(episode, poses=observed(task.body, poses, rng), targets=targets, phases=phases, spans=None)
 
 
@@ -115,7 +116,7 @@ def _with_pauses(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Some pauses made longer, so that the rhythm of a recording does not teach when to expect an action."""
     repeats = np.ones(len(poses), int)
-    for first, stop in np.flatnonzero(np.diff(idle, prepend=False, append=False)).reshape(-1, 2):
+    for first, stop in runs(idle):
         if rng.random() < LONGER_PAUSES:
             motion = np.linalg.norm(
                 np.diff(poses[first:stop], axis=0, append=poses[first : first + 1]), axis=(1, 2)

@@ -1,17 +1,17 @@
 """The shapes of hands: how far their fingers are bent, and where a take holds one."""
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from streamsig.pose.body import Body
+from streamsig.pose.parts import FINGERS
+from streamsig.training.targets import runs, smoothed
 
-WOBBLE, SECONDS = 0.5, 0.9
-"""A hand holds a shape while no joint strays by more than the first, in radii, for the second."""
+HOLD_RADII, HOLD_SECONDS = 0.5, 0.9
+"""A hand holds a shape if no joint strays by more than `HOLD_RADII` for `HOLD_SECONDS`."""
 PATH_WEIGHT = 2.5
-"""Of the path in these lengths, so that a finger which draws a small circle is not held."""
-FORMING, TRAVEL = 0.3, 1.5
-"""A shape is formed if a finger's extension changes by the first, and the hand goes less than the second."""
-_FINGERS = ("index_finger", "middle_finger", "ring_finger", "pinky")
+"""The factor on a hand's path in `held_shape`, so that a finger which draws a small circle is not held."""
+MIN_BENDING, MAX_TRAVEL = 0.3, 1.5
+"""A shape is formed by a `bending` over `MIN_BENDING`, while the hand goes less than `MAX_TRAVEL` radii."""
 
 
 def extensions(body: Body, joints: np.ndarray) -> np.ndarray:
@@ -22,7 +22,7 @@ def extensions(body: Body, joints: np.ndarray) -> np.ndarray:
     chains = [
         [body.layout.index(name) for name in names]
         for side in body.layout.hands
-        for finger in _FINGERS
+        for finger in FINGERS
         if {*(names := [f"{side}wrist", f"{side}{finger}_mcp", f"{side}{finger}_tip"])} <= {*body.joints}
     ]
     wrists, knuckles, tips = (joints[..., rows, :] for rows in np.array(chains, int).reshape(-1, 3).T)
@@ -36,11 +36,10 @@ def bending(body: Body, before: np.ndarray, after: np.ndarray) -> float:
 
 def held_shape(body: Body, poses: np.ndarray) -> slice | None:
     """The longest stretch of a take in which hands keep still, if they have formed a shape for it."""
-    places = poses[:, :-1] + PATH_WEIGHT * body.path(poses)[:, None]
-    places = uniform_filter1d(places, max(1, round(body.rate / 5)), axis=0, mode="nearest")
-    near = (np.linalg.norm(places - place, axis=2).max(axis=1) < WOBBLE for place in places[::2])
-    runs = [np.flatnonzero(np.diff(row, prepend=False, append=False)).reshape(-1, 2) for row in near]
-    first, stop = max(np.concatenate(runs), key=np.ptp)
+    places = smoothed(poses[:, :-1] + PATH_WEIGHT * body.path(poses)[:, None], body.rate)
+    near = (np.linalg.norm(places - place, axis=2).max(axis=1) < HOLD_RADII for place in places[::2])
+    first, stop = max(np.concatenate([*map(runs, near)]), key=np.ptp)
     start, held = places[0], places[(first + stop) // 2]
-    is_formed = bending(body, start, held) > FORMING and np.linalg.norm(held - start, axis=1).min() < TRAVEL
-    return slice(first + 1, stop - 1) if is_formed and stop - first >= SECONDS * body.rate else None
+    travel = np.linalg.norm(held - start, axis=1).min()
+    is_formed = bending(body, start, held) > MIN_BENDING and travel < MAX_TRAVEL
+    return slice(first + 1, stop - 1) if is_formed and stop - first >= HOLD_SECONDS * body.rate else None

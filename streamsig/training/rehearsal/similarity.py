@@ -14,11 +14,10 @@ SIMILAR = 0.35
 """Motion is similar to a movement if it differs by less than this share of how far the movement goes."""
 LEAST_REACH, LEAST_HAND_REACH = 0.2, 2.0
 """How far any movement counts as going, in body radii. A hand that turns a little moves its tips far."""
-LOOP, LEAST_LOOP = 0.2, 0.5
-"""A hand's path is a loop if it encloses the first share of the square on its extent, or on the second.
-A stretch is similar to a loop only if it encloses that share of its area, the same way round."""
+LOOP_SHARE, LEAST_EXTENT = 0.2, 0.5
+"""A hand's path is a loop if its area is over `LOOP_SHARE` * max(its extent, `LEAST_EXTENT`) ** 2."""
 IDLE_SHARE = 0.7
-"""A similar stretch with less idle motion in it is a performance."""
+"""A similar stretch is a performance, and no negative, if less than this share of it is idle."""
 
 
 class Similarity:
@@ -71,7 +70,8 @@ class Similarity:
         )
         movements, firsts = np.nonzero(lengths)
         lengths, loops = lengths[movements, firsts], self._loops[movements]
-        alike = loops * _areas(path, firsts, firsts + lengths - 1) >= LOOP * loops**2
+        # To be similar to a loop, a stretch must enclose some of its area, the same way round.
+        alike = loops * _areas(path, firsts, firsts + lengths - 1) >= LOOP_SHARE * loops**2
         return movements[alike], firsts[alike], lengths[alike]
 
 
@@ -85,7 +85,7 @@ def _areas(path: np.ndarray, firsts: np.ndarray, lasts: np.ndarray) -> np.ndarra
 def loop_area(path: np.ndarray) -> float:
     """The signed area of a path that is a loop; else 0."""
     area, extent = _areas(path, np.array(0), np.array(-1)), np.ptp(path, axis=0).max()
-    return float(area) if abs(area) > LOOP * max(extent, LEAST_LOOP) ** 2 else 0.0
+    return float(area) if abs(area) > LOOP_SHARE * max(extent, LEAST_EXTENT) ** 2 else 0.0
 
 
 def _key_steps(movement: Movement) -> np.ndarray:
@@ -95,7 +95,7 @@ def _key_steps(movement: Movement) -> np.ndarray:
 
 
 def _distance(keys: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """Of (n, `KEYS`, points, dims) from poses that broadcast to them."""
+    """The distance of (n, `KEYS`, points, dims) from poses that broadcast to them."""
     return np.sqrt(((keys - other) ** 2).sum(axis=3).mean(axis=1).max(axis=1))
 
 

@@ -27,17 +27,15 @@ from streamsig.training.targets import FOLDS, Episode
 from streamsig.training.task import Task
 from streamsig.training.workers import chunked
 
-PERFORMANCES_PER_LABEL, PERFORMANCES = 40, (200, 480)
-"""How often the takes of a label are performed, and the range of the total."""
-PER_EPISODE = 6
-SECONDS, LEAST_IDLE_SECONDS = 6400, 2600
-"""Scenes without any action fill the rehearsal up to the first, and last at least the second."""
+PERFORMANCES_PER_LABEL, PERFORMANCES_RANGE, PERFORMANCES_PER_SCENE = 40, (200, 480), 6
+TOTAL_SECONDS, LEAST_IDLE_SECONDS = 6400, 2600
+"""Idle scenes, which have no action, fill the rehearsal up to `TOTAL_SECONDS`."""
 EVERYDAY_MOTIONS, LIMB_MOTIONS = 8, 2
-"""The synthetic negatives of both kinds in such a scene."""
+"""The synthetic negatives in an idle scene."""
 MOST_COMPARED = 120
-SEATED_SHARE = 0.25
-REPEATED_SHARE, UNBROKEN_SHARE = 0.4, 0.6
-"""The takes that are performed twice, and of those the ones with no pause in between."""
+SEATED_SHARE, REPEATED_SHARE = 0.25, 0.4
+UNBROKEN_SHARE = 0.6
+"""The share of repetitions that follow without a pause."""
 
 
 def spliced_episodes(
@@ -50,24 +48,22 @@ def spliced_episodes(
     rng: np.random.Generator,
 ) -> list[Episode]:
     body, legs = task.body, leg_joints(task.body)
-    movements = [image for movement in movements for image in _images(task, movement, mirror)]
+    movements = [image for movement in movements for image in _with_mirror_image(task, movement, mirror)]
     takes = [movement for movement in movements if movement.annotation == "take"]
     similarity = Similarity(body, movements[: max(MOST_COMPARED, 2 * len(task.labels))], standing(body))
     director = _Director(task, Limbs(body), takes, resting, prefixes, similarity, rng)
     groups: dict[tuple[int, bool], list[Movement]] = defaultdict(list)
-    for take in _cast(task, takes, rng):
+    for take in _balanced(task, takes, rng):
         seated = rng.random() < SEATED_SHARE and bool(legs.any()) and not _needs(take, legs, body.rest)
         groups[take.fold, seated].append(take)
     episodes = [
-        director.scene(cast).episode(similarity, fold, legs if seated else None)
+        director.scene(few).episode(similarity, fold, legs if seated else None)
         for (fold, seated), group in groups.items()
-        for cast in chunked(group, PER_EPISODE)
+        for few in chunked(group, PERFORMANCES_PER_SCENE)
     ]
-    effort, steps = (
-        task.config.rehearsal.effort,
-        sum(len(episode.poses) for episode in episodes) + recorded_steps,
-    )
-    idle_steps = max(SECONDS * effort * body.rate - steps, LEAST_IDLE_SECONDS * effort * body.rate)
+    effort = task.config.rehearsal.effort
+    steps = sum(len(episode.poses) for episode in episodes) + recorded_steps
+    idle_steps = max(TOTAL_SECONDS * effort * body.rate - steps, LEAST_IDLE_SECONDS * effort * body.rate)
     while idle_steps > 0:
         script = director.idle_scene(movements)
         idle_steps -= script.steps
@@ -105,10 +101,10 @@ class _Director:
     similarity: Similarity
     rng: np.random.Generator
 
-    def scene(self, cast: list[Movement]) -> Script:
-        """Each take of the cast, often followed by a hard negative."""
+    def scene(self, takes: list[Movement]) -> Script:
+        """Each take, often followed by a hard negative."""
         rng, script = self.rng, Script(self.task.labels, self.limbs, self.rng)
-        for take in cast:
+        for take in takes:
             self._act(script, take)
             if rng.random() < self.task.config.rehearsal.near_misses and not take.held:
                 miss = hard_negative(self.limbs, take, self.takes[rng.integers(len(self.takes))], rng)
@@ -165,9 +161,9 @@ class _Director:
         script.perform(performance)
         returns = take.arrives and self.task.body.is_hands
         repetitions = round(1.3 * tempo) if tempo > 1.5 else int(rng.random() < REPEATED_SHARE)
-        for _ in range(
-            0 if self.prefixes.continued[take.label] else repetitions
-        ):  # twice may be that other label
+        if self.prefixes.continued[take.label]:  # twice may be that other label
+            repetitions = 0
+        for _ in range(repetitions):
             if returns:
                 self._return(script, performance)
             performance = performed(take, tempo, self.limbs, rng)
@@ -183,16 +179,16 @@ class _Director:
         script.pause(rng.uniform(0.1, 0.6), rest)
 
 
-def _images(task: Task, movement: Movement, mirror: bool) -> Iterator[Movement]:
+def _with_mirror_image(task: Task, movement: Movement, mirror: bool) -> Iterator[Movement]:
     yield movement
-    if mirror and (twin := int(task.twins[movement.label])) >= 0:
-        yield replace(movement, poses=mirrored(task.body, movement.poses), label=twin)
+    if mirror and (image := int(task.mirror_labels[movement.label])) >= 0:
+        yield replace(movement, poses=mirrored(task.body, movement.poses), label=image)
 
 
-def _cast(task: Task, takes: list[Movement], rng: np.random.Generator) -> list[Movement]:
+def _balanced(task: Task, takes: list[Movement], rng: np.random.Generator) -> list[Movement]:
     """The takes in random order, repeated so that every label is performed equally often."""
     labels = sorted({take.label for take in takes})
-    wanted = np.clip(PERFORMANCES_PER_LABEL * len(labels), *PERFORMANCES) * task.config.rehearsal.effort
+    wanted = np.clip(PERFORMANCES_PER_LABEL * len(labels), *PERFORMANCES_RANGE) * task.config.rehearsal.effort
     chosen = []
     for label in labels:
         mine = [take for take in takes if take.label == label]

@@ -9,8 +9,8 @@ from streamsig.pose.stretching import resample
 from streamsig.training.anatomy import turned
 
 LEGS = ("hip", "knee", "ankle", "foot", "heel", "toe")
-HAND_TURN, HAND_DRIFT, HAND_ZOOM, LOST_SHARE = 0.15, 0.3, 0.06, 0.01
-"""How a hand wanders in the air, in radians, radii and log size; and how often a step loses it."""
+HAND_TURN_RADIANS, HAND_DRIFT_RADII, HAND_ZOOM = 0.15, 0.3, 0.06
+HAND_LOST_SHARE = 0.01
 
 
 def wander(rng: np.random.Generator, steps: int, period: float, *shape: int) -> np.ndarray:
@@ -77,7 +77,7 @@ def mirrored(body: Body, poses: np.ndarray) -> np.ndarray:
 
 def leg_joints(body: Body) -> np.ndarray:
     """(points,) bool: what a desk hides. All False unless enough of the body is left."""
-    legs = np.array([any(part in joint for part in LEGS) for joint in body.joints] * body.people)
+    legs = np.array([any(name in joint for name in LEGS) for joint in body.joints] * body.people)
     return legs & (body.people == 1 and {"left_shoulder", "right_shoulder"} <= set(body.joints))
 
 
@@ -102,7 +102,7 @@ def observed(
     if hide is not None:
         points[:, hide] = np.nan
     if body.is_hands:  # lost frames
-        points[1:-1][np.convolve(rng.random(steps) < LOST_SHARE, [1, 1, 1], "same")[1:-1] > 0] = np.nan
+        points[1:-1][np.convolve(rng.random(steps) < HAND_LOST_SHARE, [1, 1, 1], "same")[1:-1] > 0] = np.nan
     result = Conditioner(body).push(np.arange(steps) / body.rate, points)[1]
     return result if len(result) == steps else poses.astype(np.float32)
 
@@ -110,7 +110,7 @@ def observed(
 def _in_the_air(points: np.ndarray, rate: float, rng: np.random.Generator) -> np.ndarray:
     """(steps, points, dims) of hands, which no one holds at the same angle, place and distance for long."""
     steps, dims = len(points), points.shape[2]
-    turns = HAND_TURN * wander(rng, steps, 4 * rate, 3) * (dims == 3, dims == 3, 1)
+    turns = HAND_TURN_RADIANS * wander(rng, steps, 4 * rate, 3) * (dims == 3, dims == 3, 1)
     points = points @ Rotation.from_rotvec(turns).as_matrix()[:, :dims, :dims]
     points *= np.exp(HAND_ZOOM * wander(rng, steps, 2 * rate, 1, 1))
-    return points + HAND_DRIFT * rng.random() * wander(rng, steps, rate, 1, dims)
+    return points + HAND_DRIFT_RADII * rng.random() * wander(rng, steps, rate, 1, dims)

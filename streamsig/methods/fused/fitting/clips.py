@@ -45,7 +45,7 @@ def fit_clips(task: Task) -> ClipFit:
     rng, choices, labels = np.random.default_rng(task.run.seed), _mirror_choices(task), len(task.labels)
     views = _views(task, True in choices, rng)
     embedding, motifs, points = _embed(task, views.windows, rng)
-    targets = np.where(views.images, task.twins[task.targets[views.clips]], task.targets[views.clips])
+    targets = np.where(views.images, task.mirror_labels[task.targets[views.clips]], task.targets[views.clips])
 
     trial = Ridge(points, targets, labels, 2 * task.folds[views.clips] + views.images, points[:TRIAL_CENTRES])
     held_out = {mirror: _held_out(task, views, trial, mirror) for mirror in choices}
@@ -77,8 +77,8 @@ def _mirror_choices(task: Task) -> tuple[bool, ...]:
 def _views(task: Task, mirror: bool, rng: np.random.Generator) -> _Views:
     condition = partial(clip_windows, task.body, CLIP_STEPS, PACES)
     each, *shape = condition(task.clips[:1]).shape[1:]
-    twinned = (task.twins[task.targets] >= 0) & mirror
-    clips = np.concatenate([np.arange(len(task.clips)), np.flatnonzero(twinned)]).repeat(each)
+    has_image = (task.mirror_labels[task.targets] >= 0) & mirror
+    clips = np.concatenate([np.arange(len(task.clips)), np.flatnonzero(has_image)]).repeat(each)
     order = rng.permutation(len(clips))
     places = np.argsort(order).reshape(-1, each)
     windows, places_of_images = np.empty((len(clips), *shape), np.float32), iter(places[len(task.clips) :])
@@ -87,7 +87,7 @@ def _views(task: Task, mirror: bool, rng: np.random.Generator) -> _Views:
     )
     for index, views in enumerate(conditioned):
         windows[places[index]] = views
-        if twinned[index]:
+        if has_image[index]:
             windows[next(places_of_images)] = mirrored(task.body, views)
     return _Views(windows, clips[order], order >= each * len(task.clips))
 

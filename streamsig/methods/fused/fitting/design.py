@@ -7,20 +7,20 @@ import numpy as np
 from streamsig.glds.dictionary import representatives
 from streamsig.glds.grassmann import projection_kernel
 from streamsig.glds.subspace import Dynamics, subspaces
-from streamsig.methods.fused.features import FeatureSpec, Intervals, Source, Subspaces, sources
+from streamsig.methods.fused.features import FeatureSpec, Intervals, Signal, Subspaces, signals
 from streamsig.methods.fused.fitting.settings import Settings
 from streamsig.pose.body import Body
 from streamsig.signature.intervals import dyadic_intervals
 
 CLIP_STEPS = 33
-CLIP_SYSTEMS: dict[Source, Dynamics] = {"pose": Dynamics(5, 5), "channels": Dynamics(4, 4)}
+CLIP_SYSTEMS: dict[Signal, Dynamics] = {"pose": Dynamics(5, 5), "channels": Dynamics(4, 4)}
 STREAM_MOMENTS = [(0, 2), (2, 4), (0, 4), (4, 8), (0, 8), (8, 16), (16, 32), (32, 64)]
 STREAM_PATHS = [(0, 2), (0, 4), (4, 8), (0, 8), (0, 16)]
 STREAM_WINDOW = 16
 STREAM_PAIRS = 84
 REFIT_EVERY = 3
 STREAM_ATOMS = 40
-SOURCES: tuple[Source, ...] = ("pose", "channels")
+SIGNALS: tuple[Signal, ...] = ("pose", "channels")
 QUIET = 0.15
 CANDIDATES_PER_ATOM = 3
 
@@ -30,11 +30,11 @@ def clip_features(body: Body, settings: Settings, windows: np.ndarray) -> Featur
     whole = CLIP_STEPS - 1
     intervals, pairs = tuple(dyadic_intervals(whole, 3)), _pairs(body, settings.pairs, windows)
     windows = windows[: CANDIDATES_PER_ATOM * settings.atoms]
-    parts = [
-        _subspaces(body, pairs, source, windows[:, 1:], dynamics, whole, settings.atoms)
-        for source, dynamics in CLIP_SYSTEMS.items()
+    systems = [
+        _subspaces(body, pairs, signal, windows[:, 1:], dynamics, whole, settings.atoms)
+        for signal, dynamics in CLIP_SYSTEMS.items()
     ]
-    return _spec(settings, pairs, intervals, intervals[:4], parts)
+    return _spec(settings, pairs, intervals, intervals[:4], systems)
 
 
 def stream_features(body: Body, settings: Settings, windows: np.ndarray) -> FeatureSpec:
@@ -47,21 +47,21 @@ def stream_features(body: Body, settings: Settings, windows: np.ndarray) -> Feat
         )
 
     pairs, atoms = _pairs(body, min(settings.pairs, STREAM_PAIRS), windows), min(settings.atoms, STREAM_ATOMS)
-    parts = [
-        _subspaces(body, pairs, source, windows, Dynamics(3, 3), REFIT_EVERY, atoms) for source in SOURCES
+    systems = [
+        _subspaces(body, pairs, signal, windows, Dynamics(3, 3), REFIT_EVERY, atoms) for signal in SIGNALS
     ]
-    return _spec(settings, pairs, scaled(STREAM_MOMENTS), scaled(STREAM_PATHS), parts)
+    return _spec(settings, pairs, scaled(STREAM_MOMENTS), scaled(STREAM_PATHS), systems)
 
 
 def _spec(
-    settings: Settings, pairs: np.ndarray, moments: Intervals, paths: Intervals, parts: list[Subspaces]
+    settings: Settings, pairs: np.ndarray, moments: Intervals, paths: Intervals, systems: list[Subspaces]
 ) -> FeatureSpec:
     return FeatureSpec(
         pairs=pairs,
         moment_intervals=moments if "moments" in settings.families else (),
         path_intervals=paths if "signatures" in settings.families else (),
         level=settings.level,
-        subspaces=tuple(parts) if "glds" in settings.families else (),
+        subspaces=tuple(systems) if "glds" in settings.families else (),
     )
 
 
@@ -81,19 +81,19 @@ def _is_bone(body: Body, pairs: np.ndarray) -> np.ndarray:
 def _subspaces(
     body: Body,
     pairs: np.ndarray,
-    source: Source,
+    signal: Signal,
     windows: np.ndarray,
     dynamics: Dynamics,
     refit_every: int,
     atoms: int,
 ) -> Subspaces:
     """A system of the joints' places or the bones' directions, and the windows that best stand for all."""
-    if source == "pose":
+    if signal == "pose":
         columns = np.arange(body.points * body.dims)
     else:
         directions = np.arange((body.dims + 1) * (len(pairs) + 1)).reshape(body.dims + 1, -1)[1:, :-1]
         columns = directions[:, _is_bone(body, pairs)].ravel()
-    frames = sources(np.concatenate(windows), pairs)[source][:, columns]
+    frames = signals(np.concatenate(windows), pairs)[signal][:, columns]
     bases = subspaces(frames.reshape(*windows.shape[:2], -1), dynamics)[0]
     chosen = bases[representatives(projection_kernel(bases, bases), atoms)].astype(np.float16)
-    return Subspaces(source, columns, windows.shape[1], refit_every, dynamics, chosen, QUIET)
+    return Subspaces(signal, columns, windows.shape[1], refit_every, dynamics, chosen, QUIET)

@@ -35,10 +35,11 @@ CHUNK = 16
 BLOCK = 144
 """The steps whose features are computed at once, and stay in the processor's cache."""
 UPDATES, USUAL_ROWS, MOST_UPDATES = 600, 24_000, 3.5
-"""Recorded streams that give more than the usual rows get more updates, up to so many times."""
-NOISE_SHARE, WHOLE_NETWORKS = (1, 0.6), (1, 3.5)
-"""The share of the input noise, and the number of networks that learn from all folds: each with no recorded
-rows, and with only recorded ones. Recorded streams bring their own variety, and each fold holds some."""
+"""A network gets `UPDATES` * clip(recorded rows / `USUAL_ROWS`, 1, `MOST_UPDATES`) updates."""
+NOISE_SHARE = (1, 0.6)
+"""The share of the input noise, from no recorded rows to only such: recordings bring their own variety."""
+WHOLE_NETWORKS = (1, 3.5)
+"""How many networks learn from all folds, from no recorded rows to only such."""
 
 
 def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
@@ -56,7 +57,7 @@ def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
 
     # Neighbouring steps teach nearly the same.
     inputs = np.concatenate(
-        [part[steps % STRIDE == 0] for part, (_, steps) in zip(points, wanted, strict=True)]
+        [rows[steps % STRIDE == 0] for rows, (_, steps) in zip(points, wanted, strict=True)]
     )
     recorded = np.concatenate([np.full(len(e.poses[::STRIDE]), e.recorded) for e in episodes])
     updates = UPDATES * task.config.rehearsal.effort * np.clip(recorded.sum() / USUAL_ROWS, 1, MOST_UPDATES)

@@ -71,13 +71,13 @@ def all_bases(
 
 def _examples(task: Task, systems: Sequence[ClipSystem], takes: list[list[int]], mirror: bool) -> _Examples:
     firsts = np.array([take[0] for take in takes])
-    twinned = np.flatnonzero((task.twins[task.targets[firsts]] >= 0) & mirror)
+    has_image = np.flatnonzero((task.mirror_labels[task.targets[firsts]] >= 0) & mirror)
     clips = [[task.clips[index] for index in take] for take in takes]
-    clips += [[clip.mirrored() for clip in clips[row]] for row in twinned]
+    clips += [[clip.mirrored() for clip in clips[row]] for row in has_image]
     return _Examples(
         all_bases(systems, task.body, clips, task.progress(0, 0.8)),
-        np.concatenate([task.targets[firsts], task.twins[task.targets[firsts[twinned]]]]),
-        np.concatenate([task.folds[firsts], task.folds[firsts[twinned]]]),
+        np.concatenate([task.targets[firsts], task.mirror_labels[task.targets[firsts[has_image]]]]),
+        np.concatenate([task.folds[firsts], task.folds[firsts[has_image]]]),
         np.arange(len(clips)) < len(takes),
     )
 

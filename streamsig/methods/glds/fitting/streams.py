@@ -30,7 +30,7 @@ HELD_OUT_STEPS = 15_000
 def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
     """The decoder's scores come from a second read-out that has not seen one fold."""
     scored, others = held_out(episodes, HELD_OUT_STEPS)
-    score = partial(_score, _fit(task.stage(0, 0.4), others), task.body)
+    score = partial(_score, _fit(task.with_progress(0, 0.4), others), task.body)
     scores = map_chunks(
         score,
         [episodes[index].poses for index in scored],
@@ -38,7 +38,7 @@ def fit_stream(task: Task, episodes: list[Episode]) -> StreamFit:
         task.progress(0.4, 0.6),
     )
     held = {index: rows.view for index, rows in zip(scored, scores, strict=True)}
-    return StreamFit(_fit(task.stage(0.6, 1), episodes), PHASES, held, is_linear=True)
+    return StreamFit(_fit(task.with_progress(0.6, 1), episodes), PHASES, held, is_linear=True)
 
 
 def _labels(episodes: Sequence[Episode]) -> set[int]:

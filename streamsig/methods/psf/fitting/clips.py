@@ -40,16 +40,20 @@ def fit_readout(task: Task, mirror: bool) -> ClipReadout:
     kinds, heads = np.unique(actors).tolist(), []
     share = 1 if len(kinds) == 1 else 1 / 3
     for index, people in enumerate(kinds):
-        own, part = actors == people, task.stage(index * share, (index + 1) * share)
-        classifier = _fit(part, normalisation, mirror, np.where(own, np.cumsum(own) - 1, -1), people)
+        own, subtask = actors == people, task.with_progress(index * share, (index + 1) * share)
+        classifier = _fit(subtask, normalisation, mirror, np.where(own, np.cumsum(own) - 1, -1), people)
         heads.append(Head(tuple(labels[own].tolist()), people, classifier))
-    gate = _fit(task.stage(2 * share, 1), normalisation, mirror, actors - 1, 2) if len(kinds) > 1 else None
+    gate = (
+        _fit(task.with_progress(2 * share, 1), normalisation, mirror, actors - 1, 2)
+        if len(kinds) > 1
+        else None
+    )
     return ClipReadout(normalisation, tuple(heads), gate)
 
 
 def _actors(task: Task) -> np.ndarray:
     """(labels,): 1 or 2, whichever is nearer to the mean number of people in a label's clips."""
-    counts = np.array([(~np.isnan(clip.points[..., 0])).any(axis=(0, 2)).sum() for clip in task.clips])
+    counts = np.array([clip.present.any(axis=0).sum() for clip in task.clips])
     return 1 + (np.bincount(task.targets, counts) / np.bincount(task.targets) > 1.5)
 
 
@@ -87,8 +91,8 @@ def _augmented(
     for clip, label in zip(task.clips, task.targets, strict=True):
         if classes[label] < 0:
             continue
-        twin = task.twins[label]
-        sides = [label, twin] if mirror and twin >= 0 and classes[twin] >= 0 else [label]
+        image = task.mirror_labels[label]
+        sides = [label, image] if mirror and image >= 0 and classes[image] >= 0 else [label]
         for mirrored, side in enumerate(sides):
             examples += [
                 Example(clip, bool(mirrored), noise, int(random.integers(2**32))) for noise in noises

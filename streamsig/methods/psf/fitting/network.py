@@ -42,11 +42,9 @@ class Network:
     ) -> None:
         """`length` is that of a typical row. It sets the factor on the connections that are kept."""
         self._terms, self._device, self._random = terms, device, random
-        self._hidden, self._momentum, self._keep = (
-            settings.hidden,
-            settings.momentum,
-            1 - settings.drop_connect,
-        )
+        self._hidden = settings.hidden
+        self._momentum = settings.momentum
+        self._keep = 1 - settings.drop_connect
         self._gain = settings.input_length / (length * self._keep) if settings.input_length else 1.0
         self._width = math.ceil(terms / BLOCKS)
         self._blocks = math.ceil(terms / self._width)

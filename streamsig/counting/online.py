@@ -23,9 +23,9 @@ from streamsig.counting.untaught import repetitions_of
 
 PAST_SECONDS = 45.0
 SEARCH_SECONDS, EAGER_SECONDS = 0.5, 0.06
-"""Between two searches: as a rule, and while a repetition looks complete."""
+"""Searches are `SEARCH_SECONDS` apart, or `EAGER_SECONDS` while a repetition looks complete."""
 RETURNED, SETTLED_STEPS = 0.8, 5
-"""A repetition is complete once it has come this far back, or has come no further for this many steps."""
+"""A repetition is complete once it is `RETURNED` of the way back, or no further for `SETTLED_STEPS`."""
 UNDER_WAY = 0.25
 """The progress from which a repetition has begun."""
 OPPOSITE = -0.5
@@ -59,7 +59,7 @@ class _Past:
         return self.times[first:], self._limbs[first : self._size]
 
 
-class Follower:
+class PersonCounter:
     """A set is found after its second repetition at the earliest. Its first ones then complete together."""
 
     def __init__(self, skeleton: Skeleton) -> None:

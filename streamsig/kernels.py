@@ -94,7 +94,8 @@ class _SecondCore(event.Listener):
             command = [sys.executable, "-P", "-m", "streamsig.recognition.precompile"]
             with suppress(OSError):
                 process = subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet)
-                atexit.register(lambda: (process.kill(), process.wait()))
+                atexit.register(process.wait)
+                atexit.register(process.kill)  # the later one runs first
 
     def on_end(self, _: event.Event) -> None:
         pass

@@ -151,11 +151,12 @@ def _stroke_lengths(body: Body, examples: list[Movement], weights: np.ndarray) -
 def _path(examples: list[Movement], phases: int, rate: float) -> np.ndarray:
     """The usual share of the path that is covered in the middle of each phase.
 
-    A held pose, and cycles that the examples never leave, are not over before their aftermath.
+    Cycles that the examples never leave are not over before their aftermath. A held pose passes `LEFT_CYCLES`
+    only once its aftermath is likelier than not, since the read-out can hardly tell the two apart.
     """
     middles, unfinished = (np.arange(phases) + 0.5) / phases, LEFT_CYCLES - 0.05
     if examples[0].held:
-        return np.full(phases, unfinished)
+        return np.full(phases, 2 * LEFT_CYCLES - 1)
     if examples[0].annotation == "instant":
         return middles
     path = np.mean([np.interp(middles, e.phases, path_covered(e.poses, rate)) for e in examples], axis=0)

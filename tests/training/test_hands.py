@@ -72,6 +72,13 @@ def test_a_hand_that_comes_fidgets_and_goes_raises_nothing(model, seed):
     assert starts(model, perform(script, seed, track="hands")) == []
 
 
+@pytest.mark.parametrize("side", ["left", "right"])
+@pytest.mark.parametrize("sign", ["thumbs_up", "victory"])
+def test_the_event_of_a_sign_lasts_as_long_as_the_sign_is_held(model, sign, side):
+    *_, start, end = events(model, perform([1.0, Cue(sign, 12, side), 1.0], 7, track="hands"))
+    assert start.label == sign and end.end - end.start > 11
+
+
 def test_repetitions_of_a_finger_movement_are_counted(model):
     found = events(model, perform([0.5, "enter", 1.0, *["grab", 0.3] * 4, 1.0], 7, track="hands"))
     assert [event.count for event in found if event.type == "end"] == [1, 2, 3, 4]

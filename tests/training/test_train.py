@@ -74,8 +74,9 @@ def test_quick_gestures_are_recognized():
     )
 
 
-def test_a_held_pose_is_a_label_for_as_long_as_it_is_held():
-    poses = [replace(take(Cue("hands_up", 4), seed).between(1, 4), subject=None) for seed in range(3)]
+@pytest.mark.parametrize("seconds", [(1, 4), (2, 3.8)])
+def test_a_held_pose_is_a_label_for_as_long_as_it_is_held(seconds):
+    poses = [replace(take(Cue("hands_up", 4), seed).between(*seconds), subject=None) for seed in range(3)]
     stream = perform([3.0, Cue("hands_up", 10), 3.0], 7)
     _, end = events(train(poses + takes(["clap"]), QUICK), stream)
     assert end.label == "hands_up"

@@ -11,6 +11,8 @@ from streamsig.training.rehearsal.variation import played, wandering_pace
 SLOW_SHARE, FAST_SHARE = 0.08, 0.22
 MORE_CYCLES_SHARE, PAUSE_AT_FAR_POINT_SHARE = 0.3, 0.25
 SHORTEST_SECONDS = 0.45
+LONGEST_HOLD_SECONDS = 8
+"""Well beyond the features' window, or a held pose would fade once the way into it has left that."""
 
 
 def draw_tempo(rng: np.random.Generator) -> float:
@@ -27,7 +29,8 @@ def performed(take: Movement, tempo: float, limbs: Limbs, rng: np.random.Generat
         first, last = take.cycle
         tempo = min(tempo, max((last - first) / (SHORTEST_CYCLE_SECONDS * rate), 1))
         if take.held or rng.random() < MORE_CYCLES_SHARE:
-            cycles = max(1, round(rng.uniform(1, 3) * rate / (last - first)))
+            longest = LONGEST_HOLD_SECONDS if take.held else 3
+            cycles = max(1, round(rng.uniform(1, longest) * rate / (last - first)))
             steps = np.concatenate([steps[:first], *[steps[first:last]] * cycles, steps[first:]])
     elif rng.random() < PAUSE_AT_FAR_POINT_SHARE and not take.arrives:
         far = take.far_point

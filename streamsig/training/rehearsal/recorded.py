@@ -26,11 +26,11 @@ from streamsig.training.targets import (
 from streamsig.training.task import Task
 
 MAX_STEPS = 100_000
-"""Of streams as recorded. Beyond it, episodes are sampled."""
+"""Beyond this many recorded steps, episodes are sampled."""
 WANTED_STEPS, MAX_COPIES = 180_000, 12
-"""Altered copies are added up to either."""
+"""Altered copies are added until there are `WANTED_STEPS`, or `MAX_COPIES` of each episode."""
 COUNTER_STEPS, COUNTER_COPIES = 16_000, 80
-"""The same for counter-examples, whose few seconds would be lost among the synthetic negatives."""
+"""The limits on copies of counter-examples, whose few seconds would be lost among synthetic negatives."""
 LONGER_PAUSES = 0.2
 LONGEST_EPISODE = 3000
 

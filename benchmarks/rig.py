@@ -13,7 +13,7 @@ from streamsig.capture.network.pose_message import encode
 from streamsig.capture.performer import take
 from streamsig.capture.sources.feed import Feed, FeedSource
 from streamsig.live.hub import Hub
-from streamsig.live.recognizers import Recognizers
+from streamsig.live.recognizers import RecognizerFactory
 from streamsig.live.scene import Scene
 from streamsig.live.sinks.zeromq import PublishSink
 from streamsig.live.updates import Stats
@@ -57,7 +57,7 @@ class Rig:
         self._sender = Link(self._feed.link.endpoint, Keys(), bind=False)
         self._publisher = PublishSink(ANY_PORT)
         self._stalled = Link(self._publisher.endpoint, Keys(), bind=False, topics=[""])  # it never reads
-        self._hub, self._scene = Hub(Recognizers(model), clock=lambda: self.now), Scene()
+        self._hub, self._scene = Hub(RecognizerFactory(model), clock=lambda: self.now), Scene()
         while not self._feed.link.socket.poll(10):
             self._sender.send(b"pose/", b"")
         while self._feed.link.socket.poll(300) or self._feed.behind:

@@ -11,7 +11,7 @@ from streamsig.capture.options import ReadOptions
 from streamsig.cli.checks import check_folder_of
 from streamsig.cli.options import PATH, json_option, print_json, read_options, sensitivity_option
 from streamsig.cli.tables import print_table
-from streamsig.cli.untaught import refuse_sensitivity
+from streamsig.cli.unused_options import refuse_sensitivity
 from streamsig.compiling import announce_compiling
 from streamsig.counting.offline import count, read_people
 from streamsig.counting.sets import RepetitionSet

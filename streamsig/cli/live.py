@@ -13,7 +13,7 @@ from streamsig.capture.sources.feed import FeedSource
 from streamsig.cli.live_run import run_live
 from streamsig.cli.options import PATH, POSITIVE, model_option, read_options, sensitivity_option
 from streamsig.cli.output_options import Outputs, output_options
-from streamsig.cli.untaught import refuse_sensitivity
+from streamsig.cli.unused_options import refuse_sensitivity
 from streamsig.errors import StreamsigError
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import click
+from click.core import ParameterSource
 
 from streamsig.errors import StreamsigError
 
@@ -42,3 +43,9 @@ def refuse_unused_options(context: click.Context, arguments: list[str]) -> None:
     for name, others in OVERRULES.get(command, {}).items():
         if name in given and (unused := sorted(given.intersection(others))):
             raise StreamsigError(f"{unused[0]} has no effect with {name}. Leave one of them out.")
+
+
+def refuse_sensitivity() -> None:
+    """For counting without a model."""
+    if click.get_current_context().get_parameter_source("sensitivity") is ParameterSource.COMMANDLINE:
+        raise StreamsigError("--sensitivity has no effect on counting without --model. Leave it out.")

@@ -72,8 +72,8 @@ def evaluate(  # type: ignore[misc]
         return None if clips else Overlap(iou) if iou else Instant(within) if within else usual
 
     is_comparison, progress = isinstance(config, list | tuple), progress or silent
-    sources = config if isinstance(config, list | tuple) else ["default" if config is None else config]
-    configs = {name: load_config(source) for name, source in zip(_names(sources), sources, strict=True)}
+    listed = config if isinstance(config, list | tuple) else ["default" if config is None else config]
+    configs = {name: load_config(each) for name, each in zip(_names(listed), listed, strict=True)}
     trained = None if trains else model if isinstance(model, Model) else load(model)
     in_action = trained.people if trained else people or max(each.body.people for each in configs.values())
     if trained:
@@ -91,9 +91,8 @@ def evaluate(  # type: ignore[misc]
     log.info("Training and scoring under the protocol %s: %s.", chosen.name, chosen.description)
     results = []
     for (name, each), share in zip(configs.items(), divided(progress, len(configs)), strict=True):
-        outcomes = cross_validate(
-            dataset, chosen, each, RunOptions(seed, device, backend, share), sensitivity
-        )
+        run = RunOptions(seed, device, backend, share)
+        outcomes = cross_validate(dataset, chosen, each, run, sensitivity)
         results.append(Result.of(outcomes, dataset.name, name, chosen.name))
     return Comparison(results) if is_comparison else results[0]
 

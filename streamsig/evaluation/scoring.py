@@ -134,27 +134,23 @@ def score_fold(
     model: Classifier, fold: Fold, rule: Rule | None, sensitivity: float = 0.5, progress: Progress = silent
 ) -> FoldOutcome:
     """Takes go through the clip read-out. With a rule, they and all streams go through a recognizer."""
-    takes = [recording for recording in fold.test if not _is_stream(recording)]
+    takes = [recording for recording in fold.test if not recording.is_stream]
     outcome = FoldOutcome(
         fold, model.labels, classify(model, takes), duplicates=find_duplicates(fold.train, fold.test)
     )
     if isinstance(model, Model) and rule is not None:
         replays = {
             each: replay(model, each, rule, sensitivity)
-            if _is_stream(each)
+            if each.is_stream
             else replay_take(model, each, sensitivity)
             for each in reported([*fold.test, *fold.untaught], "Replaying", progress)
         }
         outcome = replace(
             outcome,
-            streams=[replays[each] for each in fold.test if _is_stream(each)],
+            streams=[replays[each] for each in fold.test if each.is_stream],
             untaught=[replays[each] for each in fold.untaught],
             takes=[replays[each] for each in takes],
             forecasts=model.trained_on.get("live", {}),
         )
     progress("Scoring", 1.0)
     return outcome
-
-
-def _is_stream(recording: Recording) -> bool:
-    return recording.spans is not None or recording.label == NONE

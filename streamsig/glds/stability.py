@@ -9,7 +9,7 @@ _SQUARINGS = 24
 _MAX_CONSTRAINTS = 100
 _HALVINGS = 20
 _BOUND = 0.999
-"""Of a constraint. With 1 itself, solutions would near the stable ones without ever reaching them."""
+"""The bound of a constraint. With 1, solutions would near the stable ones without ever reaching them."""
 
 
 def excess_radius(matrix: np.ndarray) -> float:

@@ -9,7 +9,7 @@ from streamsig.capture.sources import Arrival, Refusal
 from streamsig.capture.throttled_log import ThrottledLog
 from streamsig.errors import StreamsigError
 from streamsig.live.meter import Meter
-from streamsig.live.recognizers import Recognizers
+from streamsig.live.recognizers import RecognizerFactory
 from streamsig.live.stream import SILENT_SECONDS, Stream
 from streamsig.live.updates import Stats, StreamStats, Update
 from streamsig.recognition.base import BaseRecognizer
@@ -29,7 +29,7 @@ STEPS_BACK = 5
 class Hub:
     """Turns what sources deliver into updates. It does no waiting and no I/O."""
 
-    def __init__(self, recognizers: Recognizers, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, recognizers: RecognizerFactory, clock: Callable[[], float] = time.monotonic) -> None:
         self.recognizers, self._clock = recognizers, clock
         self._sensitivities: dict[str | None, float] = {}
         self._streams: dict[str, Stream] = {}
@@ -72,7 +72,7 @@ class Hub:
         """What `close` would say of the streams. Nothing is changed."""
         return [stream.last_update() for stream in self._streams.values()]
 
-    def swap(self, recognizers: Recognizers) -> list[Update]:
+    def swap(self, recognizers: RecognizerFactory) -> list[Update]:
         """End the open events, and give every stream a new recognizer."""
         for stream in self._streams.values():
             if recognizers.model and stream.kind != "feed" and stream.latest:

@@ -20,8 +20,8 @@ from streamsig.recognition.recognizer import Recognizer, push_frames
 WARM_UP_STEPS = 8
 
 
-class Recognizers:
-    """Makes a recognizer for each stream. Making it loads every kernel, so that no frame waits for one."""
+class RecognizerFactory:
+    """Makes and advances the streams' recognizers. It loads every kernel first, so that no frame waits."""
 
     def __init__(self, model: Model | None, count: bool = False) -> None:
         self.model, self._count = model, count

@@ -26,7 +26,7 @@ from streamsig.capture.sources import Arrival, Refusal, Source
 from streamsig.capture.sources.lookup import find_source
 from streamsig.errors import StreamsigError
 from streamsig.live.hub import Hub
-from streamsig.live.recognizers import Recognizers
+from streamsig.live.recognizers import RecognizerFactory
 from streamsig.live.sinks import Sink
 from streamsig.live.takes import History, Take
 from streamsig.live.trainer import Trainer, Training
@@ -66,7 +66,7 @@ class Session:
         self.error: BaseException | None = None
         """What made a source or a sink fail. `stop` raises it."""
         self._count, self._seconds, self._sinks = count, seconds or math.inf, tuple(sinks)
-        self._hub = Hub(Recognizers(_loaded(model), count))
+        self._hub = Hub(RecognizerFactory(_loaded(model), count))
         self._history, self._trainer = History(), Trainer(self.swap_model)
         self._lock = threading.RLock()
         self._arrived: deque[tuple[threading.Event, Iterable[Arrival | Refusal]]] = deque()
@@ -124,10 +124,8 @@ class Session:
             return
         with self._lock:
             self._halt()
-            if self._stopped.is_set() or threading.current_thread() in (
-                self._ticker,
-                *self._readers.values(),
-            ):
+            is_own_thread = threading.current_thread() in (self._ticker, *self._readers.values())
+            if self._stopped.is_set() or is_own_thread:
                 return
             self._stopped.set()
             sinks, self._sinks = self._sinks, ()
@@ -181,7 +179,7 @@ class Session:
 
         A model that cannot use the frames of a running camera or file is refused.
         """
-        recognizers = Recognizers(_loaded(model), self._count)
+        recognizers = RecognizerFactory(_loaded(model), self._count)
         with self._lock:
             self._tell(self._hub.swap(recognizers))
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from streamsig.errors import StreamsigError
-from streamsig.live.recognizers import Recognizers
+from streamsig.live.recognizers import RecognizerFactory
 from streamsig.recognition.model import Model
 
 log = logging.getLogger("streamsig")
@@ -42,7 +42,7 @@ class Trainer:
     def warm_up(self) -> None:
         """Train a small model and load it here, unless the worker has had a job."""
         if self._latest is None:
-            self._submit("warm up", Recognizers)
+            self._submit("warm up", RecognizerFactory)
 
     def close(self) -> None:
         with self._lock:

@@ -97,6 +97,11 @@ class Recording:
         return float(self.times[-1] - self.times[0]) if len(self.times) else 0.0
 
     @property
+    def is_stream(self) -> bool:
+        """A take of `none` counts as a stream without spans."""
+        return self.spans is not None or self.label == NONE
+
+    @property
     def present(self) -> np.ndarray:
         """(frames, people) bool: whether any joint is there."""
         return ~np.isnan(self.points[..., 0]).all(axis=2)

@@ -23,16 +23,12 @@ def condition_clip(body: Body, clip: Recording, steps: int) -> np.ndarray:
     stretched = resample(times, points, at)
     for joint in np.flatnonzero(np.isnan(points[..., 0]).any(axis=0)):
         if len(seen := times[~np.isnan(points[:, joint, 0])]):
-            nearest_frame = times[_nearest(times, at)]
-            stretched[abs(seen[_nearest(seen, nearest_frame)] - nearest_frame) > HOLD_SECONDS / 2, joint] = (
-                np.nan
-            )
+            frames = times[_nearest(times, at)]
+            stretched[abs(seen[_nearest(seen, frames)] - frames) > HOLD_SECONDS / 2, joint] = np.nan
     poses = Conditioner(body).whole(stretched)
-    return (
-        np.pad(poses, [(steps - len(poses), 0), (0, 0), (0, 0)], "edge")
-        if len(poses)
-        else _at_rest(body, steps)
-    )
+    if not len(poses):
+        return _at_rest(body, steps)
+    return np.pad(poses, [(steps - len(poses), 0), (0, 0), (0, 0)], "edge")
 
 
 def _at_rest(body: Body, steps: int) -> np.ndarray:
@@ -56,7 +52,6 @@ def resample(times: np.ndarray, points: np.ndarray, at: np.ndarray) -> np.ndarra
             a, b = seen[index], seen[min(index + 1, len(seen) - 1)]
             share = min(max((at[row] - times[a]) / max(times[b] - times[a], 1e-9), 0.0), 1.0)
             for axis in range(points.shape[2]):
-                result[row, joint, axis] = (1 - share) * points[a, joint, axis] + share * points[
-                    b, joint, axis
-                ]
+                before, after = points[a, joint, axis], points[b, joint, axis]
+                result[row, joint, axis] = (1 - share) * before + share * after
     return result

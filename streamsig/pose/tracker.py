@@ -75,19 +75,15 @@ class Tracker:
         return {row: known.pop(ids[row]) for row in rows if ids[row] in known}
 
     def _match_by_place(self, time: float, points: np.ndarray, rows: list[int]) -> dict[int, int]:
-        candidates = sorted(
-            (
-                _cost(track.points, track.velocity, points[row], abs(time - track.time), self._reach),
-                row,
-                person,
-            )
-            for row in rows
-            for person, track in self._tracks.items()
-        )
+        def cost(row: int, track: _Track) -> float:
+            return _cost(track.points, track.velocity, points[row], abs(time - track.time), self._reach)
+
+        tracks = self._tracks.items()
+        candidates = sorted((cost(row, track), row, person) for row in rows for person, track in tracks)
         found: dict[int, int] = {}
         taken = set()
-        for cost, row, person in candidates:
-            if cost < np.inf and row not in found and person not in taken:
+        for distance, row, person in candidates:
+            if distance < np.inf and row not in found and person not in taken:
                 found[row] = person
                 taken.add(person)
         return found

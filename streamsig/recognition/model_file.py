@@ -84,9 +84,8 @@ def load(path: str | PathLike[str] | None = None) -> Model:
 def stored_format(path: Path) -> int:
     """The format of a file that `load` has accepted."""
     with zipfile.ZipFile(path) as archive:
-        return msgspec.json.decode(
-            _read(archive, "model.json", MAX_JSON_BYTES), type=_Header
-        ).streamsig_format
+        document = _read(archive, "model.json", MAX_JSON_BYTES)
+    return msgspec.json.decode(document, type=_Header).streamsig_format
 
 
 def _decode(archive: zipfile.ZipFile, document: bytes, header: _Header) -> Model:

@@ -90,23 +90,20 @@ def _as_seen_by(part: Part, recording: Recording, parts: dict[str, Part]) -> Rec
 
 def _examples(recording: Recording, part: Part) -> Iterator[Recording]:
     """The part alone. A stream gives one for each hand, with the spans in which that hand acts."""
-    is_take = recording.spans is None and recording.label != NONE
     if not _shows(recording, part):
-        if is_take:
+        if not recording.is_stream:
             log.warning(
                 "Left out %r: its label is made with the %s, which it does not show.", recording.name, part
             )
-    elif part != "body" and is_take:
+    elif part != "body" and not recording.is_stream:
         yield _without_coming_and_going(part_alone(recording, part).main_person())
     elif part != "hand":
         yield part_alone(recording, part)
     else:
-        sides = [
-            (span, _side(span, clip))
-            for span, clip in zip(recording.spans or (), recording.clips(), strict=False)
-        ]
+        spans = recording.spans or ()
+        sides = [*map(_side, spans, recording.clips())]
         for side in recording.layout.hands:
-            mine = tuple(span for span, its in sides if its == side or span.label == UNKNOWN)
+            mine = tuple(s for s, its in zip(spans, sides, strict=True) if its == side or s.label == UNKNOWN)
             yield replace(one_hand(recording, side), spans=None if recording.spans is None else mine)
 
 

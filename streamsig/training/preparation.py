@@ -48,13 +48,8 @@ def prepare(
         )
     trained_layout = Counter(r.layout.name for r in originals or recordings).most_common(1)[0][0]
     recordings = [_with_unseen(recording, layout) for recording in recordings]
-    takes = [most_active(r, layout, dims, people) for r in recordings if r.spans is None and r.label != NONE]
-    streams = [
-        stream
-        for recording in recordings
-        if recording.spans is not None or recording.label == NONE
-        for stream in _streams_by_person(recording, layout, dims, people)
-    ]
+    takes = [most_active(r, layout, dims, people) for r in recordings if not r.is_stream]
+    streams = [one for r in recordings if r.is_stream for one in _streams_by_person(r, layout, dims, people)]
     examples = Counter(
         str(clip.label) for r in takes + streams for clip in r.clips(people) if _is_usable(clip, warn=True)
     )

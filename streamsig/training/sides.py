@@ -68,11 +68,8 @@ def with_other_hand(
     if not config.label(label := str(example.label)).either_hand:
         return None
     image = example.mirrored()
-    return (
-        replace(image.select(slice(None, None, -1)), times=-image.times[::-1])
-        if is_directed(label)
-        else image
-    )
+    backwards = replace(image.select(slice(None, None, -1)), times=-image.times[::-1])
+    return backwards if is_directed(label) else image
 
 
 def _one_sided(clips: Sequence[Recording]) -> set[str | None]:

@@ -11,7 +11,7 @@ from streamsig.capture.sources import Arrival, Refusal
 from streamsig.errors import StreamsigError
 from streamsig.live import hub as hubs
 from streamsig.live.hub import Hub
-from streamsig.live.recognizers import Recognizers
+from streamsig.live.recognizers import RecognizerFactory
 from streamsig.live.sinks.recorder import RecorderSink
 from streamsig.pose.layouts import get_layout
 from streamsig.pose.mapping import joint_map
@@ -38,7 +38,7 @@ def named(frames, stream):
 class Run:
     def __init__(self, model):
         self.now, self.all_updates = 0.0, []
-        self.hub = Hub(Recognizers(model), clock=lambda: self.now)
+        self.hub = Hub(RecognizerFactory(model), clock=lambda: self.now)
 
     def deliver(self, *deliveries):
         self.now += 1 / FPS
@@ -262,7 +262,7 @@ def test_a_recording_replays_to_the_same_events_whatever_happened(run, performer
 
 
 def test_all_streams_are_scored_in_one_call(performer_model):
-    hub, batches = Hub(Recognizers(performer_model)), []
+    hub, batches = Hub(RecognizerFactory(performer_model)), []
     engine = hub.recognizers.engine
     score = engine.score
     engine.score = lambda actors: batches.append(len(actors)) or score(actors)

@@ -9,7 +9,7 @@ from streamsig.capture.vision.libraries import opencv
 CELLS = 80
 """Along the picture's longer side. A cell's mean has little noise, and still shows a finger."""
 MIN_CHANGE = 6
-"""Of 255, in any colour of any cell."""
+"""The change, out of 255, in any colour of any cell, that counts as motion."""
 SETTLING_SECONDS = 0.5
 """How long tracking and smoothing go on after the last change."""
 REFRESH_SECONDS = 2.0

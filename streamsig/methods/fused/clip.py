@@ -58,9 +58,9 @@ def embed_windows(embedding: Embedding, motifs: Motifs | None, body: Body, windo
 
 class ClipReadout(msgspec.Struct, frozen=True, eq=False):
     steps: int
-    """A clip is stretched to this many poses,"""
+    """A clip is stretched to this many poses."""
     paces: tuple[float, ...]
-    """once at each of these paces; see `clip_windows`."""
+    """A clip is seen once at each of these paces; see `clip_windows`."""
     embedding: Embedding
     centres: np.ndarray
     """(centres, size): each adds exp(-squared distance) times its weights to the labels' logits."""
@@ -105,16 +105,10 @@ class ClipReadout(msgspec.Struct, frozen=True, eq=False):
         def spans(intervals: tuple[tuple[int, int], ...]) -> np.ndarray:
             return (1 - np.array(intervals).reshape(-1, 2)[:, ::-1] / (self.steps - 1)).clip(0, 1)
 
+        joints, moment_spans = np.arange(body.points)[:, None], spans(spec.moment_intervals)
         families = [
-            Importance(
-                False, spec.pairs, spans(spec.moment_intervals), moments[:, :, 0, :, :-1].mean(axis=2)
-            ),
-            Importance(True, spec.pairs, spans(spec.moment_intervals), moments[:, :, 1, :, :-1].mean(axis=2)),
-            Importance(
-                True,
-                np.arange(body.points)[:, None],
-                spans(spec.path_intervals),
-                terms[..., :-1].mean(axis=2),
-            ),
+            Importance(False, spec.pairs, moment_spans, moments[:, :, 0, :, :-1].mean(axis=2)),
+            Importance(True, spec.pairs, moment_spans, moments[:, :, 1, :, :-1].mean(axis=2)),
+            Importance(True, joints, spans(spec.path_intervals), terms[..., :-1].mean(axis=2)),
         ]
         return [family for family in families if len(family.spans)]

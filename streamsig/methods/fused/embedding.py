@@ -45,16 +45,8 @@ class Embedding(msgspec.Struct, frozen=True, eq=False):
         """(n, features) -> (n, size), both float32."""
         points = np.empty((len(features), self.size), np.float32)
         whole = np.empty((min(TILE, len(features)), features.shape[1]), np.int16)
-        _embed(
-            features,
-            self.mean,
-            self.scale,
-            self.directions,
-            self.gains,
-            whole,
-            np.empty(TILE, np.float32),
-            points,
-        )
+        factors = np.empty(TILE, np.float32)
+        _embed(features, self.mean, self.scale, self.directions, self.gains, whole, factors, points)
         return points
 
 

@@ -53,8 +53,8 @@ def describe(body: Body, windows: np.ndarray, quiet: tuple[float, float]) -> lis
         places,
         windows[:, :, -1],
         *(
-            part / (amount(part) + floor)[:, None, None]
-            for part, floor in zip((velocities, change(velocities)), quiet, strict=True)
+            block / (amount(block) + floor)[:, None, None]
+            for block, floor in zip((velocities, change(velocities)), quiet, strict=True)
         ),
     ]
 

@@ -81,11 +81,8 @@ def _misplaced(limbs: Limbs, poses: np.ndarray, chain: np.ndarray, rng: np.rando
     """A limb goes elsewhere, the more the further it moves; mostly its twin does the same in a mirror."""
     turn, twin = 0.8 * rng.normal(size=(len(chain), 3)), mirror_order(limbs.body)[chain]
     sides = [(chain, turn)]
-    if (
-        twin[0] != chain[0]
-        and any(np.array_equal(twin, limb) for limb in limbs.chains)
-        and rng.random() < 0.7
-    ):
+    has_twin = twin[0] != chain[0] and any(np.array_equal(twin, limb) for limb in limbs.chains)
+    if has_twin and rng.random() < 0.7:
         sides.append((twin, turn * (1, -1, -1)))
     away = np.array([np.linalg.norm(poses[:, limb] - poses[:1, limb], axis=(1, 2)) for limb, _ in sides])
     for (limb, its_turn), share in zip(sides, away / (away.max() + 1e-9), strict=True):

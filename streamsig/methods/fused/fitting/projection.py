@@ -78,9 +78,9 @@ def _mixers(
 ) -> list[tuple[slice, np.ndarray]]:
     """For each group of subspaces, the symmetric matrix that turns similarity to its atoms into coordinates
     whose inner product is the projection kernel itself (Nystroem's method)."""
-    mixers, first = [], spec.size(body) - sum(len(part.atoms) for part in spec.subspaces)
-    for part in spec.subspaces:
-        columns, atoms = slice(first, first + len(part.atoms)), part.atoms.astype(np.float32)
+    mixers, first = [], spec.size(body) - sum(len(system.atoms) for system in spec.subspaces)
+    for system in spec.subspaces:
+        columns, atoms = slice(first, first + len(system.atoms)), system.atoms.astype(np.float32)
         values, vectors = np.linalg.eigh(projection_kernel(atoms, atoms))
         mixer = vectors / np.sqrt(values.clip(0) + 0.05) @ vectors.T
         length = np.linalg.norm(sample[:, columns] @ mixer) / np.sqrt(len(sample))

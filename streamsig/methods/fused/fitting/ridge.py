@@ -18,7 +18,7 @@ class Ridge:
     def __init__(
         self, points: np.ndarray, targets: np.ndarray, labels: int, groups: np.ndarray, centres: np.ndarray
     ) -> None:
-        """Rows of `points` whose group is negative take no part."""
+        """Rows of `points` whose group is negative are left out."""
         self._points, self._centres = points, centres.astype(np.float32)
         self._penalty = RIDGE * (self._kernel(self._centres) + 1e-4 * np.eye(len(centres)))
         self._sums: dict[int, tuple[np.ndarray, np.ndarray]] = {}
@@ -41,7 +41,7 @@ class Ridge:
         return scipy.linalg.cho_solve(factor, moments, check_finite=False)
 
     def scores(self, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return np.concatenate([self._kernel(self._points[part]) @ weights for part in chunked(rows, CHUNK)])
+        return np.concatenate([self._kernel(self._points[chunk]) @ weights for chunk in chunked(rows, CHUNK)])
 
     def _kernel(self, points: np.ndarray) -> np.ndarray:
         """(points, centres): exp(-|point - centre|^2)."""

@@ -18,7 +18,7 @@ from streamsig.training.targets import Episode, balanced
 from streamsig.training.task import StreamFit, Task
 
 PHASES = 3
-"""Of each label. They are few, because each adds a row of a million weights."""
+"""A label has few phases, because each adds a row of a million weights."""
 NONE_WEIGHT = 0.4
 """The weight of `none` against all actions together. A linear model cannot separate them, so 1 hides them."""
 WINDOWS_FOR_LIMITS = 240

@@ -16,13 +16,15 @@ from streamsig.training.rehearsal.variation import mirror_order
 from streamsig.training.targets import path_covered, smoothed_places
 from streamsig.training.task import Task
 
-NEEDED, SURE = 0.35, 0.6
+NEEDED, SURE = 0.35, 0.45
 """The usual `needed` and `sure`. Calibration replaces them for labels without takes."""
-EARLIEST_DUE, LATEST_DUE, LATEST_DUE_IF_SHARED = 0.45, 0.65, 0.85
+HAND_SURE = 0.6
+"""With less, a hand's return strokes and preparations raise half as many false events again."""
+EARLIEST_DUE, LATEST_DUE, LATEST_DUE_IF_SHARED = 0.5, 0.65, 0.85
 """A take is due at its far point, within these phases, or after its shared prefix."""
 CONTINUED_DUE, CONTINUED_SURE = 1.0, 0.85
 """A take that is the beginning of another waits for its aftermath, and until that other is ruled out."""
-CYCLES_DUE, CYCLES_NEEDED = 0.3, 0.6
+CYCLES_DUE, CYCLES_NEEDED = 0.3, 0.7
 """Cycles may stay in any phase, so it is their evidence that says when."""
 INSTANT_DUE = 0.45
 HELD_SUSTAIN, SUSTAIN = 1.0, 0.3
@@ -66,7 +68,7 @@ def label_settings(task: Task, rehearsal: Rehearsal, phases: int, weights: np.nd
         odds=each,
         due=np.where(prefixes.continued, CONTINUED_DUE, due),
         needed=needed,
-        sure=np.where(prefixes.continued, CONTINUED_SURE, SURE),
+        sure=np.where(prefixes.continued, CONTINUED_SURE, HAND_SURE if task.body.is_hands else SURE),
         sustain=sustain,
         stroke=stroke,
         cycle_stroke=cycle_stroke,

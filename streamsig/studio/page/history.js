@@ -77,7 +77,7 @@ export function history() {
       id: "history",
       role: "group",
       "aria-label": "Recent events",
-      style: `--seconds: ${SHOWN_SECONDS}`,
+      style: `--seconds: ${SHOWN_SECONDS}; --now: ${now}`,
     },
     h("div.marks", { "aria-hidden": true }, marks),
     blocks,

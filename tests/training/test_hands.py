@@ -185,3 +185,12 @@ def test_two_hands_that_lack_a_joint_are_as_large_and_are_trimmed_alike():
     assert hand_radius(fewer) == pytest.approx(hand_radius(whole), rel=0.05)
     [a], [b] = (by_part([clip], load_config())["hands"] for clip in (whole, fewer))
     assert a.duration < whole.duration - 0.6 and b.duration == pytest.approx(a.duration, abs=0.04)
+
+
+def test_a_hand_that_is_only_glimpsed_does_not_stop_training():
+    stream = perform(["enter", "victory", 1.0, "victory", "leave", 2.0], track="hands")
+    points = stream.points.copy()
+    points[-4:] = points[60]
+    assert streamsig.train(replace(stream, points=points), {"rehearsal": {"effort": 0.1}}).labels == (
+        "victory",
+    )

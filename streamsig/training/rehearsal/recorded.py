@@ -26,7 +26,7 @@ from streamsig.training.targets import (
 from streamsig.training.task import Task
 
 MAX_STEPS = 100_000
-"""Beyond this many recorded steps, episodes are sampled."""
+"""Beyond this many recorded steps, times an `effort` above 1, episodes are sampled."""
 WANTED_STEPS, MAX_COPIES = 180_000, 12
 """Altered copies are added until there are `WANTED_STEPS`, or `MAX_COPIES` of each episode."""
 COUNTER_STEPS, COUNTER_COPIES = 16_000, 80
@@ -45,7 +45,7 @@ def recorded_episodes(task: Task, mirror: bool, rng: np.random.Generator) -> lis
     for index in rng.permutation(len(pieces)):
         piece, fold = pieces[index]
         times, poses = condition_stream(task.body, piece)
-        if len(times) > 1 and steps < MAX_STEPS:
+        if len(times) > 1 and steps < MAX_STEPS * max(task.config.rehearsal.effort, 1):
             spans = _since(times[0], times[-1], piece.spans or ())
             episodes.append(Episode(poses, *_targets(task, poses, spans), spans, fold, recorded=True))
             counter_examples += [] if piece.spans else episodes[-1:]

@@ -102,7 +102,8 @@ def observed(
     if hide is not None:
         points[:, hide] = np.nan
     if body.is_hands:  # lost frames
-        points[1:-1][np.convolve(rng.random(steps) < HAND_LOST_SHARE, [1, 1, 1], "same")[1:-1] > 0] = np.nan
+        lost = rng.random(steps) < HAND_LOST_SHARE
+        points[1:-1][lost[:-2] | lost[1:-1] | lost[2:]] = np.nan
     result = Conditioner(body).push(np.arange(steps) / body.rate, points)[1]
     return result if len(result) == steps else poses.astype(np.float32)
 

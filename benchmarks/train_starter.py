@@ -1,139 +1,145 @@
-"""Train the starter model on Kinect recordings, and write it into the package.
+"""Train the starter models, and write them into the package: `python -m benchmarks.train_starter`.
 
-The model must work on webcams, which it never sees; `starter_variety` makes up the difference.
+The body's needs the data sets `cmu`, `machete_kinect`, `precog` and `uiprmd`; that of the hands needs none.
 """
 
-import logging
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import pairwise
+import dataclasses
+from typing import NamedTuple
 
+import click
 import numpy as np
-from msgspec.structs import replace as with_fields
+from msgspec.structs import replace
 
-from benchmarks.starter_variety import Variety
-from benchmarks.tables import dataset
-from streamsig.pose.frame import NONE
+import streamsig
+from benchmarks.starter_data import hands, scenes
+from benchmarks.starter_data.motion import LAYOUT
+from streamsig.methods.fused.fitting.fit import fit_clips
 from streamsig.pose.recording import Recording
-from streamsig.recognition.model_file import STARTER, save
-from streamsig.training.anatomy import CORE_JOINTS
+from streamsig.recognition.decoder import LEFT_CYCLES
+from streamsig.recognition.model import Model, Variant
+from streamsig.recognition.model_file import HANDS_STARTER, STARTER
+from streamsig.recognition.strokes import measured
 from streamsig.training.config import Config
 from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal.movements import native_poses
+from streamsig.training.rehearsal.variation import leg_joints
 from streamsig.training.task import RunOptions
-from streamsig.training.train import train
 
-SOURCES = {
-    "msr_action3d": {
-        "wave": "high_arm_wave horizontal_arm_wave two_hand_wave",
-        "clap": "hand_clap",
-        "punch": "forward_punch side_boxing",
-        "kick": "forward_kick side_kick",
-        NONE: "bend jogging golf_swing",
-    },
-    "utkinect": {
-        "wave": "waveHands",
-        "clap": "clapHands",
-        "sit_down": "sitDown",
-        "stand_up": "standUp",
-        NONE: "walk carry pickUp",
-    },
-    "nucla": {
-        "sit_down": "sit_down",
-        "stand_up": "stand_up",
-        NONE: "walk_around carry drop_trash pick_up_with_one_hand donning doffing",
-    },
-    "precog": {
-        "punch": "right_punch left_punch",
-        "kick": "side_right_kick side_left_kick front_right_kick front_left_kick",
-    },
-    "msrc12": {NONE: "goggles bow had_enough change_weapon lift_outstretched_arms shoot push_right"},
-}
-MOST_OF_A_KIND = 60
-TAKES_PER_LABEL = 650
-CONFIG = Config().changed(
-    body={"joints": CORE_JOINTS, "mirror": "always"},
-    rehearsal={"effort": 3, "near_misses": 0.15},
+BODY_SCENES, HAND_SCENES, SCENES_FOR_CLIPS = 3000, 1000, 600
+FAMILIES = ("moments", "signatures", "glds")
+"""Motifs would double the file's size."""
+BODY = Config().changed(
+    body={"joints": LAYOUT.joints, "dims": 2, "mirror": "always"},
+    rehearsal={"effort": 11},
     fused={
-        "families": ("moments", "signatures", "glds"),  # motifs would double the file's size
+        "families": FAMILIES,
         "atoms": 40,
         "clip_size": 64,
-        "stream_size": 160,
-        "hidden": 192,
-        "noise": 1.0,
+        "stream_size": 192,
+        "hidden": 160,
+        "noise": 0.3,
     },
+)
+HANDS = Config().changed(
+    body={"dims": 3},
+    rehearsal={"effort": 4},
+    fused={"families": FAMILIES, "atoms": 24, "clip_size": 24, "stream_size": 96, "hidden": 96, "noise": 0.6},
 )
 
 
-def kinect_takes(rng: np.random.Generator) -> Iterator[Recording]:
-    for name, labels in SOURCES.items():
-        recordings = dataset(name).recordings
-        clips = [clip for recording in recordings for clip in _clips(recording, name == "msrc12")]
-        for label, kinds in labels.items():
-            for kind in kinds.split():
-                examples = [clip for clip in clips if clip.label == kind and clip.duration > 0.5]
-                for index in rng.permutation(len(examples))[: MOST_OF_A_KIND // (3 if label == NONE else 1)]:
-                    yield replace(examples[index], label=label, subject=f"{name} {examples[index].subject}")
-        if name in ("utkinect", "precog"):
-            yield from (stretch for recording in recordings for stretch in _idle_stretches(recording, name))
+class Decoding(NamedTuple):
+    """A label's `DecoderSettings`. Training searches for one row for all the labels of streams, and knows
+    nothing of real people's idle motion, so these were chosen on the benchmarks' development inputs."""
+
+    odds: float
+    due: float
+    needed: float
+    sure: float
+    sustain: float = 0
 
 
-def _clips(recording: Recording, instants: bool) -> list[Recording]:
-    if instants:
-        spans = tuple(
-            replace(span, start=span.start - 1.5, end=span.end + 1.5) for span in recording.spans or ()
-        )
-        recording = replace(recording, spans=spans)
-    return recording.clips()
+DECODING = {
+    "wave": Decoding(2, 0, 0.2, 0.8, sustain=0.3),
+    "clap": Decoding(1.5, 0, 0.26, 0.85, sustain=0.3),
+    "punch": Decoding(1, 0.3, 0.35, 0.7, sustain=0.3),
+    "kick": Decoding(2, 0.4, 0.3, 0.7),
+    "jumping_jack": Decoding(1.5, 0.45, 0.3, 0.6),
+    "squat": Decoding(2, 0.6, 0.25, 0.55),
+    "sit_down": Decoding(1.5, 0.7, 0.3, 0.65),
+    "stand_up": Decoding(2, 0.7, 0.35, 0.6),
+    **dict.fromkeys(hands.SHAPES, Decoding(1, 0, 0.45, 0.8, sustain=1)),
+    "open_palm": Decoding(1, 0, 0.75, 0.8, sustain=1),  # a swipe often begins with one
+    **dict.fromkeys(("swipe_left", "swipe_right"), Decoding(1.4, 0.45, 0.44, 0.7)),
+}
 
 
-def _idle_stretches(stream: Recording, name: str) -> Iterator[Recording]:
-    spans = sorted(stream.spans or (), key=lambda span: span.start)
-    for before, after in pairwise(spans):
-        stretch = stream.between(before.end + 0.3, after.start - 0.3)
-        if stretch.duration > 1:
-            yield replace(stretch, spans=None, label=NONE, subject=f"{name} {stream.subject}")
+def body_starter(seed: int) -> Model:
+    streams = [scenes.scene(number) for number in range(BODY_SCENES)]
+    model = streamsig.train(streams, BODY, seed)
+    clips = [clip for stream in streams[:SCENES_FOR_CLIPS] for clip in stream.clips() if clip.label]
+    variant = with_short_clips(with_telling_joints(model, clips), clips)
+    return finished(model, variant, "CMU motion capture, Machete, PRECOG, UI-PRMD and synthetic motion")
 
 
-def training_set(rng: np.random.Generator) -> list[Recording]:
-    takes = list(kinect_takes(rng))
-    body = prepare(takes, CONFIG, RunOptions()).body
-    variety, motions = Variety(body, rng), defaultdict(list)
-    for take in takes:
-        motions[str(take.label)].append((take, native_poses(body, body.adapt(take))))
-    sitting = [poses[-1] for _, poses in motions["sit_down"]] + [poses[0] for _, poses in motions["stand_up"]]
-    motions[NONE] += [
-        (replace(take, label=NONE), variety.keeping(poses[-1])) for take, poses in motions["sit_down"] * 2
-    ]
-    result = []
-    for label, mine in sorted(motions.items()):
-        for index in range(max(TAKES_PER_LABEL, len(mine))):
-            take, poses = mine[index % len(mine)]
-            poses = variety.restaged(label, poses)
-            if label in ("wave", "clap", "punch", NONE) and rng.random() < 0.15:
-                poses = variety.seated(poses, sitting[rng.integers(len(sitting))])
-            result.append(variety.filmed(take, poses))
-    return result
+def hands_starter(seed: int) -> Model:
+    model = streamsig.train([hands.scene(number) for number in range(HAND_SCENES)], HANDS, seed)
+    return finished(model, model.variants[0], "synthetic hands")
 
 
-def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
-    recordings = training_set(np.random.default_rng(0))
-    solid, flat = (train(recordings, CONFIG.changed(body={"dims": dims})) for dims in (3, 2))
-    variants = [
-        with_fields(v, body=with_fields(v.body, trained_layout="kinect20"))
-        for v in solid.variants + flat.variants
-    ]
+def with_telling_joints(model: Model, clips: list[Recording]) -> Variant:
+    """Only the joints that tell a label set its range, and have to be in view.
+
+    What the arms do in a squat is up to each person, and a tracker may lose a hand while it has the wrist.
+    """
+    [variant] = model.variants
+    body, weights, scale = variant.body, variant.joint_weights.copy(), np.ones(len(model.labels))
+    arms = np.array([joint.endswith(("elbow", "wrist")) for joint in body.joints])
+    for row, label in enumerate(model.labels):
+        joints = leg_joints(body) if label in ("kick", "squat", "sit_down", "stand_up") else arms
+        weights[row] *= joints / (weights[row] @ joints)
+        poses = [native_poses(body, body.adapt(clip)) for clip in clips if clip.label == label]
+        strokes = [measured(body, each, weights[row])[0] for each in poses]
+        scale[row] = np.quantile(strokes, 0.3) / variant.decoder.stroke[row]
+    decoder = variant.decoder
+    decoder = replace(decoder, stroke=scale * decoder.stroke, cycle_stroke=scale * decoder.cycle_stroke)
+    return replace(variant, joint_weights=weights, decoder=decoder)
+
+
+def with_short_clips(variant: Variant, clips: list[Recording]) -> Variant:
+    """The clip read-out fitted again with half of the clips cut short, as people trim theirs."""
+    rng = np.random.default_rng(0)
+
+    def shortened(clip: Recording) -> Recording:
+        is_cyclic = clip.label in ("wave", "clap")
+        seconds = rng.uniform(0.5, 1.2) if is_cyclic else rng.uniform(0.65, 1) * clip.duration
+        return clip.between(clip.times[0], clip.times[0] + seconds)
+
+    task = prepare([shortened(clip) if rng.random() < 0.5 else clip for clip in clips], BODY, RunOptions())
+    return replace(variant, clip=fit_clips(dataclasses.replace(task, body=variant.body)).readout)
+
+
+def finished(model: Model, variant: Variant, data: str) -> Model:
+    """With `DECODING`, and without the figures that training measured under other settings."""
+    rows = np.array([DECODING[label] for label in model.labels], float)
+    decoder = replace(variant.decoder, **dict(zip(Decoding._fields, rows.T, strict=True)))
+    # What is kept up must not count as over, however long it has lasted.
+    path = np.where(decoder.sustain[:, None] > 0, decoder.path.clip(max=LEFT_CYCLES - 0.05), decoder.path)
     facts = {
-        "data": "MSR Action3D, UTKinect, N-UCLA, PRECOG and MSRC-12; credits in docs/starter-model.md",
-        "terms": "for demonstration and research",
+        key: model.trained_on[key]
+        for key in ("examples", "takes", "streams", "subjects", "mirrored", "seed", "parts")
     }
-    save(
-        with_fields(solid, variants=tuple(variants), trained_on=solid.trained_on | facts),
-        STARTER,
-    )
-    print(f"Wrote {STARTER.name}: {STARTER.stat().st_size / 1e6:.2f} MB")
+    facts |= {"data": f"{data}; credits in docs/starter-model.md", "terms": "any use"}
+    return replace(model, variants=(replace(variant, decoder=replace(decoder, path=path)),), trained_on=facts)
+
+
+@click.command(help=__doc__)
+@click.argument("names", nargs=-1, type=click.Choice(["body", "hands"]))
+@click.option("--seed", default=0)
+def main(names: tuple[str, ...], seed: int) -> None:
+    for name, train, path in (("body", body_starter, STARTER), ("hands", hands_starter, HANDS_STARTER)):
+        if name in names or not names:
+            train(seed).save(path)
+            print(f"Wrote {path.name}: {path.stat().st_size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.starter import KTH, share
 from benchmarks.tables import data_folder, print_table
 from streamsig.capture.files import read_recording
 from streamsig.capture.options import ReadOptions
@@ -18,7 +17,6 @@ from streamsig.capture.video import read_landmarks
 from streamsig.capture.vision.landmarks import DEPTH_SCALE, IMAGE, TO_OUR_AXES, WORLD, placed_world, to_frame
 from streamsig.pose.recording import Recording
 from streamsig.recognition.model import Model
-from streamsig.recognition.model_file import load
 from streamsig.training.config import Config
 from streamsig.training.train import ClipModel, train_clips
 
@@ -55,23 +53,10 @@ def leave_one_actor_out(clips: list[Recording]) -> int:
     return right
 
 
-def row(name: str, choice: Choice, starter: Model) -> list[str]:
-    videos = data_folder() / "videos"
-    clips = [read(path, choice) for path in sorted(videos.glob("florence3d/*.mp4"))]
-    known = [clip for clip in clips if clip.label in starter.labels]
-    shares = [
-        share(starter, read(path, choice), label)
-        for action, label in KTH.items()
-        for path in videos.glob(f"kth/*_{action}_*")
-    ]
-    return [
-        name,
-        f"{leave_one_actor_out(clips)} of {len(clips)}",
-        f"{count_right(starter, known)} of {len(known)}",
-        f"{np.mean(shares):.0%}",
-    ]
+def row(name: str, choice: Choice) -> list[str]:
+    clips = [read(path, choice) for path in sorted(data_folder().glob("videos/florence3d/*.mp4"))]
+    return [name, f"{leave_one_actor_out(clips)} of {len(clips)}"]
 
 
 if __name__ == "__main__":
-    header = ["Landmarks", "Trained on Florence", "Starter model: Florence", "Starter model: KTH"]
-    print_table(header, (row(name, choice, load()) for name, choice in CHOICES.items()))
+    print_table(["Landmarks", "Trained on Florence"], (row(*pair) for pair in CHOICES.items()))

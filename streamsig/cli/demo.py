@@ -5,18 +5,19 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from streamsig.capture.names import printable
+from streamsig.capture.options import ReadOptions
 from streamsig.cli.live_run import run_live
 from streamsig.cli.options import POSITIVE, model_option, sensitivity_option
 from streamsig.cli.output_options import Outputs, output_options
 from streamsig.live.performed import note_performed
 from streamsig.live.sinks import Sink
 from streamsig.live.updates import Update
-from streamsig.pose.frame import NONE
+from streamsig.pose.frame import NONE, Track
 from streamsig.pose.recording import Span
 from streamsig.training.matching import Detection, Overlap, match
 
@@ -29,16 +30,24 @@ HIT = Overlap(0.1)
 @click.option("--seconds", type=POSITIVE, help="Stop after this much performing.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Another performer and performance.")
 @click.option("--speed", type=POSITIVE, default=1.0, help="Times the natural pace.")
+@click.option(
+    "--track",
+    type=click.Choice(get_args(Track)),
+    help="What the performer shows.  [default: what the model needs, or body]",
+)
 @model_option
 @sensitivity_option
 @output_options
-def command(seconds: float | None, model_path: Path | None, outputs: Outputs, **settings: Any) -> None:
+def command(
+    seconds: float | None, track: Track | None, model_path: Path | None, outputs: Outputs, **settings: Any
+) -> None:
     """Recognize a synthetic performer live. Needs no camera, download or data set."""
     log.info("The performer is synthetic: an animated skeleton. Stop with Ctrl-C, or q in the window.")
     run_live(
         ["demo"],
         model_path,
         outputs,
+        options=ReadOptions(track=track),
         duration=seconds or math.inf,
         sinks=[scorecard := Scorecard()],
         **settings,

@@ -68,7 +68,7 @@ def command(
 ) -> None:
     """Find the actions in untrimmed recordings or videos: what `live` gives when it drops no frame."""
     targets = _label_files(files, form, output, force)
-    model = load(model_path)
+    model = load(model_path, track=options.track)
     options = options.looking_for(model.people, model.track)
     for file, target in zip(files, targets, strict=True):
         ended: list[Span] = []

@@ -18,7 +18,7 @@ from streamsig.errors import StreamsigError
 from streamsig.figures import check_picture_name
 from streamsig.pose.recording import Recording
 from streamsig.progress import display
-from streamsig.recognition.model_file import STARTER, load, stored_format
+from streamsig.recognition.model_file import HANDS_STARTER, STARTER, load, stored_format
 from streamsig.training.datasets.health import describe_dataset, describe_recording
 from streamsig.training.datasets.loading import nothing_usable, report_skipped, survey_dataset
 
@@ -38,9 +38,9 @@ def command(
 ) -> None:
     """Show what a model, recording or data set holds, and what is wrong with it.
 
-    With no PATH, describe the starter model.
+    With no PATH, describe the starter model; with --track hands, that for hands.
     """
-    path = path or STARTER
+    path = path or (HANDS_STARTER if options.track == "hands" else STARTER)
     recordings: Sequence[Recording] = ()
     if _is_model(path):
         description = _describe_model(path)

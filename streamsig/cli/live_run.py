@@ -85,7 +85,9 @@ def _session(sources: Sequence[str | Source], model_path: Path | None, settings:
     from streamsig.live.session import Session
     from streamsig.recognition.model_file import load
 
-    model = None if settings.get("count") and not model_path else load(model_path)
+    model = (
+        None if settings.get("count") and not model_path else load(model_path, track=settings.get("track"))
+    )
     kinds = [source_kind(s, settings["format"]) if isinstance(s, str) else "pose feed" for s in sources]
     refuse_unused(settings, kinds, model.people if model else 1)
     return Session(sources, model, **settings)

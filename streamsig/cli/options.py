@@ -31,7 +31,7 @@ model_option = click.option(
     "--model",
     "model_path",
     type=PATH,
-    help="A trained model.  [default: the starter model]",
+    help="A trained model.  [default: the starter model for --track]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 states_option = click.option("--states", is_flag=True, help="Print `state` messages too.")

@@ -26,7 +26,7 @@ BATCH_SECONDS = 0.2
 @json_option
 def command(files: tuple[str, ...], model_path: Path | None, options: ReadOptions, as_json: bool) -> None:
     """Give each trimmed clip one label. For untrimmed recordings, use `detect`."""
-    model = load(model_path)
+    model = load(model_path, track=options.track)
     options = options.looking_for(model.people, model.track)
     with announce_compiling():
         for clips in _in_batches(model, (clip for file in files for clip in read_recordings(file, options))):

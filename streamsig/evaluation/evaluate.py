@@ -74,7 +74,8 @@ def evaluate(  # type: ignore[misc]
     is_comparison, progress = isinstance(config, list | tuple), progress or silent
     listed = config if isinstance(config, list | tuple) else ["default" if config is None else config]
     configs = {name: load_config(each) for name, each in zip(_names(listed), listed, strict=True)}
-    trained = None if trains else model if isinstance(model, Model) else load(model)
+    track = options.track if options else None
+    trained = None if trains else model if isinstance(model, Model) else load(model, track=track)
     in_action = trained.people if trained else people or max(each.body.people for each in configs.values())
     if trained:
         options = (options or ReadOptions()).looking_for(trained.people, trained.track)

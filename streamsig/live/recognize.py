@@ -26,9 +26,11 @@ def recognize(
     """The events of one source or a list of them, as they happen; with `states`, the states too.
 
     It ends with its sources, or when it is closed. Recognition runs in a thread, so taking your time over an
-    event loses no other. `settings` are those of `Session`. The default model is the starter.
+    event loses no other. `settings` are those of `Session`. By default the starter for `track` runs.
     """
-    model, inbox = load() if model is None and not settings.get("count") else model, _Inbox(states)
+    if model is None and not settings.get("count"):
+        model = load(track=settings.get("track"))
+    inbox = _Inbox(states)
     return inbox.messages(Session(source, model, [inbox], **settings))
 
 

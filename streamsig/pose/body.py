@@ -134,6 +134,8 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
             return (
                 f"The model was trained on the layout {self.trained_layout}, and the input's layout, "
                 f"{layout.name}, lacks {', '.join(missing)}. Train a model on recordings of this layout."
+                + " The starter model for hands runs with --track hands."
+                * layout.is_only_hands
             )
         if dims < self.dims:
             return (

@@ -83,6 +83,17 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
 
         save(self, path)
 
+    def joined(self, other: "Model") -> "Model":
+        """With the labels of a model of another part. The config, and how it was trained, are this one's."""
+        labels = self.labels + other.labels
+        variants = tuple(
+            msgspec.structs.replace(variant, labels=tuple(map(labels.index, model.labels_of(variant))))
+            for model in (self, other)
+            for variant in model.variants
+        )
+        by_label = {key: self.trained_on[key] | other.trained_on[key] for key in ("examples", "parts")}
+        return Model(self.method, labels, variants, self.config, self.trained_on | by_label)
+
     def labels_of(self, variant: Variant) -> tuple[str, ...]:
         return self.labels if variant.labels is None else tuple(self.labels[row] for row in variant.labels)
 

@@ -4,6 +4,7 @@ import io
 import math
 import zipfile
 import zlib
+from functools import reduce
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -15,13 +16,15 @@ import numpy as np
 
 from streamsig.errors import StreamsigError
 from streamsig.files import atomic_write
+from streamsig.pose.frame import Track
 from streamsig.recognition.decoder import DecoderSettings
 from streamsig.recognition.legacy import ThresholdSettings, TimedReadout
 from streamsig.recognition.model import Model
 
 FORMAT, LAST_WITHOUT_PHASES = 4, 3
 METHODS = ("fused", "psf", "glds")
-STARTER = Path(__file__).with_name("starter.ssm")
+STARTER, HANDS_STARTER = (Path(__file__).with_name(name) for name in ("starter.ssm", "hands_starter.ssm"))
+STARTERS = {"body": [STARTER], "hands": [HANDS_STARTER], "body+hands": [STARTER, HANDS_STARTER]}
 MAX_BYTES = 4 << 30
 MAX_JSON_BYTES = 64 << 20
 _DAMAGE = (
@@ -57,9 +60,16 @@ def save(model: Model, path: str | PathLike[str]) -> None:
                 np.save(entry, array, allow_pickle=False)
 
 
-def load(path: str | PathLike[str] | None = None) -> Model:
-    """Read a model file; with no argument, the starter model."""
-    path = STARTER if path is None else Path(path)
+def load(path: str | PathLike[str] | None = None, *, track: Track | None = None) -> Model:
+    """Read a model file. With no path, give the starter model for what is tracked, by default the body."""
+    if path is not None:
+        return _read_model(Path(path))
+    if (paths := STARTERS.get(track or "body")) is None:
+        raise StreamsigError(f"track is body, hands or body+hands, not {track!r}.")
+    return reduce(Model.joined, map(_read_model, paths))
+
+
+def _read_model(path: Path) -> Model:
     try:
         file = path.open("rb")
     except OSError as error:

@@ -1,5 +1,6 @@
 """Which model runs: the data set's own where it fits the source, and the starter until there is one."""
 
+from functools import cache
 from typing import Any
 
 from streamsig.errors import StreamsigError
@@ -14,13 +15,15 @@ _LEGS = ("knee", "ankle", "foot", "heel", "toe")
 class Models:
     def __init__(self, session: Session, own: Model | None) -> None:
         self.own, self.version = own, 0
-        self._session, self._starter = session, load()
+        self._session, self._starters = session, cache(load)
         self._skeleton: tuple[Layout, int] | None = None
         self._sensitivities: dict[str, float] = {}
 
     @property
     def chosen(self) -> Model:
-        return self.own or self._starter
+        layout = self._skeleton[0] if self._skeleton else None
+        track = "body" if not (layout and layout.hands) else "hands" if layout.is_only_hands else "body+hands"
+        return self.own or self._starters(track=track)
 
     def use(self, own: Model | None) -> None:
         if own is not self.own:

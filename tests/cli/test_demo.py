@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from streamsig.capture.performer import DEMO_ACTIONS
+from streamsig.capture.performer import DEMO_ACTIONS, DEMO_GESTURES
 from tests.commands import STREAMSIG, run
 from tests.displays import press, virtual_display
 from tests.peers import assert_paired
@@ -13,17 +13,23 @@ FAST = ["--no-publish", "--no-window", "--speed", "inf"]
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_every_performed_action_is_recognized_and_nothing_else(seed):
-    outcome = run("demo", "--seconds", 100, "--seed", seed, "--json", *FAST)
+@pytest.mark.parametrize(("track", "known"), [([], DEMO_ACTIONS), (["--track", "hands"], DEMO_GESTURES)])
+def test_every_performed_action_is_recognized_and_nothing_else(seed, track, known):
+    outcome = run("demo", "--seconds", 100, "--seed", seed, "--json", *track, *FAST)
     performed = [line.split()[-1] for line in outcome.err.splitlines() if "the performer begins" in line]
     recognized = [end["label"] for end in assert_paired(outcome.messages)]
-    assert set(performed) == set(DEMO_ACTIONS)
+    assert set(performed) == set(known)
     assert recognized in (performed, performed[:-1])  # the last may have only just begun
     assert "synthetic" in outcome.err
     assert (
         f"Recognized {len(recognized)} of {len(recognized)} performed actions; false events: 0."
         in outcome.err
     )
+
+
+def test_squats_are_counted():
+    ends = assert_paired(run("demo", "--seconds", 36, "--json", *FAST).messages)
+    assert [end["count"] for end in ends if end["label"] == "squat"] == [1, 2, 3]
 
 
 def test_what_a_model_misses_is_counted(performer_model_path):

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import pytest
 import streamsig
 from streamsig import StreamsigError
 from streamsig.capture.performer import perform
-from streamsig.recognition.model_file import STARTER, load, save
+from streamsig.recognition.model_file import load, save
 from tests.streams import events
 
 
@@ -90,12 +91,7 @@ def test_a_full_disk_leaves_the_earlier_model(performer_model, tmp_path, monkeyp
     assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("model.ssm", b"earlier")]
 
 
-def test_the_starter_is_small_and_knows_its_six_actions():
-    assert STARTER.stat().st_size <= 5_000_000
-    assert set(streamsig.load().labels) == {"wave", "clap", "punch", "kick", "sit_down", "stand_up"}
-
-
 def test_an_older_model_is_saved_in_a_format_that_keeps_its_decoder(tmp_path):
-    save(streamsig.load(), tmp_path / "copy.ssm")
+    save(older := load(Path(__file__).parent / "golden/fused-2.ssm"), tmp_path / "copy.ssm")
     stream = perform([1.0, "wave", 1.5, "punch", 1.5], 7)
-    assert events(streamsig.load(tmp_path / "copy.ssm"), stream) == events(streamsig.load(), stream)
+    assert events(streamsig.load(tmp_path / "copy.ssm"), stream) == events(older, stream) != []

@@ -1,5 +1,7 @@
 """Counts, range and progress of a taught model."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy.signal import find_peaks
@@ -117,7 +119,8 @@ def test_the_cycles_of_one_long_event_are_counted_as_they_go(performer_model, la
 
 def test_an_older_model_counts_its_events():
     stream = perform([1.0, *["punch", 1.0] * 3], 7)
-    assert [(end.count, end.range) for end in events(streamsig.load(), stream)[1::2]] == [
+    older = streamsig.load(Path(__file__).parent / "golden/fused-2.ssm")
+    assert [(end.count, end.range) for end in events(older, stream)[1::2]] == [
         (1, 1),
         (2, 1),
         (3, 1),

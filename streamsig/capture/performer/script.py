@@ -14,7 +14,9 @@ from streamsig.errors import StreamsigError, suggestion
 from streamsig.pose.frame import NONE, Track
 from streamsig.pose.layouts import swap_sides
 
-DEMO_ACTIONS = ("wave", "clap", "punch", "kick", "sit_down", "stand_up")
+DEMO_ACTIONS = ("wave", "clap", "punch", "kick", "sit_down", "stand_up", "squat", "jumping_jack")
+DEMO_SETS = {"squat": 3, "jumping_jack": 2}
+"""The exercises that are done several times in a row, and so counted."""
 DEMO_GESTURES = ("thumbs_up", "open_palm", "fist", "victory", "swipe_left", "swipe_right")
 IDLING = ("enter", "leave", "fidget")
 """Cues labelled `none`: a hand comes into the picture and stays, goes out of it, or moves without aim."""
@@ -90,12 +92,13 @@ def _with_the_right(
 
 def demo_script(rng: Generator, track: Track) -> Iterator[Line]:
     """Endless rounds of `DEMO_ACTIONS`, `DEMO_GESTURES` or both, in a changing order and with pauses."""
-    actions = [["wave"], ["clap"], ["punch"], ["kick"], ["sit_down", "stand_up"]] if "body" in track else []
-    groups = actions + [[label] for label in DEMO_GESTURES if "hands" in track]
+    sets = [[label] * times for label, times in DEMO_SETS.items()]
+    actions = [["wave"], ["clap"], ["punch"], ["kick"], ["sit_down", "stand_up"], *sets]
+    groups = actions * ("body" in track) + [[label] for label in DEMO_GESTURES if "hands" in track]
     for round_ in count():
         for group in rng.permutation(len(groups)) if round_ else range(len(groups)):
-            for label in groups[group]:
-                yield rng.uniform(1.5, 2.5)
+            for index, label in enumerate(groups[group]):
+                yield rng.uniform(0.3, 0.6) if index and label in DEMO_SETS else rng.uniform(1.5, 2.5)
                 side: Side = "left" if round_ and rng.random() < 0.3 else "right"
                 if track == "hands":
                     yield from (Cue("enter", side=side), rng.uniform(0.3, 1.0))

@@ -58,8 +58,8 @@ def test_a_script_joins_up_and_is_labelled():
     assert np.abs(np.diff(stream.points, axis=0)).max() < 0.2
 
 
-def test_improvising_covers_every_action_in_half_a_minute():
-    assert {frame.labels[0] for frame in islice(improvise(), 900)} == {*DEMO_ACTIONS, "none"}
+def test_improvising_covers_every_action_in_a_minute():
+    assert {frame.labels[0] for frame in islice(improvise(), 1800)} == {*DEMO_ACTIONS, "none"}
 
 
 @pytest.mark.parametrize(

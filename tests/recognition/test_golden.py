@@ -1,6 +1,7 @@
 """Stored models must give the same results in every later release. Never regenerate the files.
 
-Each was trained on the synthetic performer's wave, clap and punch; `expected*.json` hold what they gave then.
+Each was trained on the synthetic performer's wave, clap and punch, or on its hands' victory, swipes and zoom.
+`expected*.json` hold what they gave then.
 A number after the name is the format; the others are of format 1.
 """
 
@@ -21,9 +22,10 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2", "fused-3", "fused-4"])
+@pytest.mark.parametrize("method", ["fused", "psf", "glds", "fused-2", "fused-3", "fused-4", "hands-4"])
 def test_a_stored_model_gives_its_events_and_clip_scores(method):
-    model, stream = streamsig.load(GOLDEN / f"{method}.ssm"), read_recording(GOLDEN / "stream.csv")
+    model = streamsig.load(GOLDEN / f"{method}.ssm")
+    stream = read_recording(GOLDEN / ("stream.csv" if model.track == "body" else "hands.csv"))
     recognizer = streamsig.Recognizer(model)
     events = [event for frame in stream.frames() for event in recognizer.push_frame(frame)]
     assert len(events) == len(EXPECTED[method]["events"]) > 0

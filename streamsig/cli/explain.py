@@ -1,7 +1,7 @@
 """`streamsig explain`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -9,11 +9,13 @@ from streamsig.capture.names import printable
 from streamsig.cli.options import PATH, json_option, print_json
 from streamsig.errors import StreamsigError, suggestion
 from streamsig.evaluation.explain.ranking import Explanation, explain
+from streamsig.pose.frame import Track
 from streamsig.recognition.model_file import load
 
 
 @click.command("explain")
 @click.argument("model_path", metavar="[MODEL]", required=False, type=PATH)
+@click.option("--track", type=click.Choice(get_args(Track)), help="Which starter model.  [default: body]")
 @click.option("--label", "labels", multiple=True, help="Only this label; may be repeated.")
 @click.option(
     "--top", type=click.IntRange(1, 20), default=3, show_default=True, help="How many of each kind."
@@ -21,10 +23,17 @@ from streamsig.recognition.model_file import load
 @click.option("-o", "--output", type=PATH, help="Draw it: a .png, .svg or .pdf file.")
 @json_option
 def command(
-    model_path: Path | None, labels: tuple[str, ...], top: int, output: Path | None, as_json: bool
+    model_path: Path | None,
+    track: Track | None,
+    labels: tuple[str, ...],
+    top: int,
+    output: Path | None,
+    as_json: bool,
 ) -> None:
     """Show which joints, pairs, triples and time spans drive each label of MODEL, or of the starter model."""
-    model = load(model_path)
+    if model_path and track:
+        raise StreamsigError("--track chooses a starter model. Leave it out with a model of your own.")
+    model = load(model_path, track=track)
     for label in labels:
         if label not in model.labels:
             advice = printable(suggestion(label, model.labels))

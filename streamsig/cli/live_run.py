@@ -82,6 +82,7 @@ def run_live(
 
 
 def _session(sources: Sequence[str | Source], model_path: Path | None, settings: dict[str, Any]) -> Session:
+    from streamsig.capture.sources.performer import PerformerSource
     from streamsig.live.session import Session
     from streamsig.recognition.model_file import load
 
@@ -90,7 +91,11 @@ def _session(sources: Sequence[str | Source], model_path: Path | None, settings:
     )
     kinds = [source_kind(s, settings["format"]) if isinstance(s, str) else "pose feed" for s in sources]
     refuse_unused(settings, kinds, model.people if model else 1)
-    return Session(sources, model, **settings)
+    session = Session(sources, model, **settings)
+    for source in session.sources if model_path else ():
+        if isinstance(source, PerformerSource):
+            source.wanted = session.labels
+    return session
 
 
 def _bind(outputs: Outputs) -> PublishSink:

@@ -2,6 +2,7 @@ import subprocess
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from streamsig.capture.performer import DEMO_ACTIONS, DEMO_GESTURES
 from tests.commands import STREAMSIG, run
@@ -39,6 +40,13 @@ def test_what_a_model_misses_is_counted(performer_model_path):
     ]
     assert ["kick", "1", "0", "0"] in rows
     assert ["wave", "1", "1"] in [row[:3] for row in rows]
+
+
+def test_the_performer_shows_what_a_model_of_ones_own_knows(performer_model, tmp_path):
+    replace(performer_model, labels=("bow", "swipe_left", "wave")).save(path := tmp_path / "own.ssm")
+    outcome = run("demo", "--seconds", 12, "--model", path, *FAST)
+    performed = [line.split()[-1] for line in outcome.err.splitlines() if "the performer begins" in line]
+    assert performed[:3] == ["swipe_left", "wave", "clap"]
 
 
 def test_the_annotated_video_lasts_as_long_as_the_performance(tmp_path, performer_model_path):

@@ -52,6 +52,14 @@ def test_the_default_model_is_explained_as_json_and_as_text(performer_model_path
     assert " + ".join(messages[2]["groups"][2]["joints"]) in text
 
 
+def test_track_chooses_the_starter():
+    parts = {
+        message["label"]: message["part"]
+        for message in run("explain", "--track", "body+hands", "--json").messages
+    }
+    assert (parts["wave"], parts["fist"]) == ("body", "hand")
+
+
 def test_a_glds_model_is_drawn_and_odd_labels_stay_text(tmp_path):
     names = {"kick": "$\\frac{$ \x1b[31m", "wave": "挥手"}
     takes = [replace(take(action, seed), label=name) for action, name in names.items() for seed in range(2)]
@@ -66,7 +74,11 @@ def test_a_glds_model_is_drawn_and_odd_labels_stay_text(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "advice"),
-    [(("--label", "wav"), "Did you mean 'wave'"), (("-o", "why.ssm"), "should end in .png")],
+    [
+        (("--label", "wav"), "Did you mean 'wave'"),
+        (("-o", "why.ssm"), "should end in .png"),
+        (("--track", "hands"), "chooses a starter"),
+    ],
 )
 def test_mistakes_are_explained(performer_model_path, arguments, advice):
     outcome = run("explain", performer_model_path, *arguments)

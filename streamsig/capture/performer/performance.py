@@ -90,6 +90,8 @@ class Performer:
         """What `act` accepts."""
         self.improvising = False
         """Whether it goes through the demo's rounds while nothing is asked."""
+        self.wanted: tuple[str, ...] = ()
+        """Labels to add to those rounds, if they are among `names`. Set it before the first frame."""
         self._track, self._requests, self._next_label = track, SimpleQueue[Cue](), NONE
         self._frames = _frames(_play(self._script(seed), seed, fps, STANDING, track), stream)
 
@@ -106,7 +108,7 @@ class Performer:
         self._next_label = name
 
     def _script(self, seed: int) -> Iterator[Line]:
-        is_seated, rounds = False, demo_script(np.random.default_rng([seed, 2]), self._track)
+        is_seated, rounds = False, demo_script(np.random.default_rng([seed, 2]), self._track, self.wanted)
         is_waiting = False
         while True:
             if self._track == "hands" and not (self.improvising or is_waiting):

@@ -1,6 +1,6 @@
 """From the lines of a script to labelled key postures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from typing import Literal
@@ -90,11 +90,16 @@ def _with_the_right(
     return [(False, preparation), (True, stroke), (False, [(rng.uniform(0.65, 1.0), rest)])]
 
 
-def demo_script(rng: Generator, track: Track) -> Iterator[Line]:
-    """Endless rounds of `DEMO_ACTIONS`, `DEMO_GESTURES` or both, in a changing order and with pauses."""
+def demo_script(rng: Generator, track: Track, wanted: Sequence[str] = ()) -> Iterator[Line]:
+    """Endless rounds of `DEMO_ACTIONS`, `DEMO_GESTURES` or both, in a changing order and with pauses.
+
+    Other labels among `wanted` that can be performed join them, and lead the first round.
+    """
     sets = [[label] * times for label, times in DEMO_SETS.items()]
     actions = [["wave"], ["clap"], ["punch"], ["kick"], ["sit_down", "stand_up"], *sets]
     groups = actions * ("body" in track) + [[label] for label in DEMO_GESTURES if "hands" in track]
+    others = set(repertoire(track)).difference(*groups)
+    groups = [[label] for label in wanted if label in others] + groups
     for round_ in count():
         for group in rng.permutation(len(groups)) if round_ else range(len(groups)):
             for index, label in enumerate(groups[group]):

@@ -1,6 +1,6 @@
 """Playing a script: frames from key postures, with a person's sway."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sequence
 from dataclasses import replace
 from math import ceil
 from queue import SimpleQueue
@@ -90,7 +90,7 @@ class Performer:
         """What `act` accepts."""
         self.improvising = False
         """Whether it goes through the demo's rounds while nothing is asked."""
-        self.wanted: tuple[str, ...] = ()
+        self.wanted: Sequence[str] = ()
         """Labels to add to those rounds, if they are among `names`. Set it before the first frame."""
         self._track, self._requests, self._next_label = track, SimpleQueue[Cue](), NONE
         self._frames = _frames(_play(self._script(seed), seed, fps, STANDING, track), stream)

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from streamsig.capture.files import read_recording
-from streamsig.capture.formats import video
 from streamsig.capture.labels import write_labels
 from streamsig.capture.options import ReadOptions
 from streamsig.errors import StreamsigError
@@ -82,7 +81,9 @@ def test_an_id_is_followed_when_its_number_changes(tmp_path, caplog):
 
 def test_a_video_is_searched_for_the_people_that_detect_numbered(tmp_path, monkeypatch):
     wanted = []
-    monkeypatch.setattr(video, "read_video", lambda path, options: wanted.append(options.people))
+    monkeypatch.setattr(
+        "streamsig.capture.video.read_video", lambda path, options: wanted.append(options.people)
+    )
     [source], _ = find_files(save(tmp_path / "a.mp4", "never decoded"), ReadOptions())
     for person in (None, 0, 2):
         write_labels(tmp_path / "a.labels.csv", [Span(0, 1, "wave", person)])

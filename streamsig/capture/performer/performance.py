@@ -1,6 +1,6 @@
 """Playing a script: frames from key postures, with a person's sway."""
 
-from collections.abc import Iterable, Iterator, Sequence, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import ceil
 from queue import SimpleQueue

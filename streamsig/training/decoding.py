@@ -12,7 +12,7 @@ from streamsig.training.rehearsal import Rehearsal
 from streamsig.training.rehearsal.movements import STILL, Movement
 from streamsig.training.rehearsal.shapes import bending
 from streamsig.training.rehearsal.similarity import loop_area
-from streamsig.training.rehearsal.variation import mirror_order
+from streamsig.training.rehearsal.variation import leg_joints, mirror_order
 from streamsig.training.targets import path_covered, smoothed_places
 from streamsig.training.task import Task
 
@@ -33,6 +33,8 @@ OPPOSITE_COSINE = -0.5
 OPENING = 0.6
 """The `bending` from which a finger opens or closes."""
 PEAK_SPEED_SHARE, STROKE_SPEED_SHARE = 0.75, 0.4
+LEG_SHARE = 0.25
+"""If the legs make this share of a label's motion, they alone count: a squat is one whatever the arms do."""
 WEIGHED_CLIPS = 30
 EXAMPLES = 20
 
@@ -50,6 +52,8 @@ def joint_weights(task: Task, mirror: bool) -> np.ndarray:
     if mirror:
         has_image = task.mirror_labels >= 0
         weights[has_image] += weights[task.mirror_labels[has_image]][:, mirror_order(task.body)]
+    legs = leg_joints(task.body)
+    weights[np.ix_(weights @ legs > LEG_SHARE * weights.sum(axis=1), ~legs)] = 1e-9
     weights **= 2  # the joints that move most are those that count
     return (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
 

@@ -67,7 +67,8 @@ def prepare(
         streams = [piece for stream in streams for piece in _in_pieces(stream)]
     folds = _folds(list(filter(_is_usable, takes)) + streams)
     hand_clips = [clip for r in folds if part != "body" for clip in r.clips() if _is_usable(clip)]
-    mirror_label = mirror_namer(config, hand_clips)
+    hands = learn_body(hand_clips, config.body, trained_layout, part) if hand_clips else None
+    mirror_label = mirror_namer(config, hands, hand_clips)
     folds |= {image: fold for r, fold in folds.items() if (image := with_other_hand(r, config, mirror_label))}
     takes, streams = ([r for r in folds if (r.spans is None) == is_take] for is_take in (True, False))
     cuts = [(clip, folds[r]) for r in takes + streams for clip in r.clips(people) if _is_usable(clip)]

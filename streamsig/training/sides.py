@@ -8,9 +8,12 @@ import numpy as np
 
 from streamsig.errors import StreamsigError, suggestion
 from streamsig.pose.acting import hand_radius
+from streamsig.pose.body import Body
 from streamsig.pose.layouts import swap_sides
 from streamsig.pose.recording import Recording
 from streamsig.training.config import Config
+from streamsig.training.rehearsal.movements import native_poses
+from streamsig.training.rehearsal.shapes import held_shape
 
 SIDEWAYS, SIDEWAYS_SHARE = 1.5, 0.7
 """A hand goes sideways if it moves along x by over max(`SIDEWAYS` radii, `SIDEWAYS_SHARE` * its rise)."""
@@ -27,10 +30,10 @@ def check_mirror_pairs(config: Config, labels: Sequence[str]) -> None:
         )
 
 
-def mirror_namer(config: Config, hand_clips: Sequence[Recording]) -> Callable[[str], str]:
+def mirror_namer(config: Config, hands: Body | None, clips: Sequence[Recording]) -> Callable[[str], str]:
     """What the mirror image of each label is called, going by its name and by its clips if it is of hands."""
     pairs = dict(config.body.mirror_pairs) | {b: a for a, b in config.body.mirror_pairs}
-    one_sided = _one_sided(hand_clips)
+    one_sided = _one_sided(hands, clips) if hands else set()
 
     def mirror_label(label: str) -> str:
         image = pairs.get(label, swap_sides(label))
@@ -72,11 +75,17 @@ def with_other_hand(
     return backwards if is_directed(label) else image
 
 
-def _one_sided(clips: Sequence[Recording]) -> set[str | None]:
-    """The labels of hands that go sideways, and those whose mirror image is more like another label."""
+def _one_sided(hands: Body, clips: Sequence[Recording]) -> set[str | None]:
+    """The labels of hands that go sideways, and those whose mirror image is more like another label.
+
+    The way to where a shape is held does not count.
+    """
     groups = defaultdict(list)
     for clip in clips:
-        groups[clip.label].append([_outline(clip), _outline(clip.mirrored())])
+        if held := held_shape(hands, native_poses(hands, clip)):
+            clip = clip.between(*(clip.times[0] + np.array([held.start, held.stop]) / hands.rate))
+        if not np.isnan(clip.points).all():
+            groups[clip.label].append([_outline(clip), _outline(clip.mirrored())])
     outlines = {label: np.median(mine, axis=0) for label, mine in groups.items()}
     return {
         label

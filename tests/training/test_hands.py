@@ -10,8 +10,10 @@ from streamsig.capture.performer import Cue, perform, take
 from streamsig.capture.sources.replay import Replay
 from streamsig.pose.acting import hand_radius, one_hand
 from streamsig.pose.layouts import LAYOUTS, get_layout, swap_sides
-from streamsig.training.config import load_config
+from streamsig.training.config import Config, load_config
 from streamsig.training.parts import by_part
+from streamsig.training.preparation import prepare
+from streamsig.training.task import RunOptions
 from tests.streams import events
 
 GESTURES = ["thumbs_up", "victory", "grab", "swipe_left", "swipe_right", "swipe_down", "circle", "zoom"]
@@ -121,6 +123,18 @@ def test_a_session_that_serves_every_part_warns_of_nothing(model, caplog):
     with streamsig.Session([Replay("hands", acted("zoom").frames(), speed=np.inf)], model) as session:
         assert session.wait(30)
     assert not [record for record in caplog.records if record.levelname == "WARNING"]
+
+
+def test_a_shape_is_known_with_either_hand_although_the_hand_came_from_the_side():
+    def from_the_side(seed):
+        held = take(Cue("thumbs_up", 2), seed, track="hands")
+        return replace(
+            held,
+            points=held.points - np.interp(held.times, [0.3, 0.8], [130, 0])[:, None, None, None] * (1, 0, 0),
+        )
+
+    task = prepare(by_part([*map(from_the_side, range(3))], Config())["hand"], Config(), RunOptions(), "hand")
+    assert task.mirror_labels.tolist() == [0]
 
 
 def test_a_clip_is_labelled_by_the_part_that_acts(model):

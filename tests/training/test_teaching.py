@@ -196,3 +196,9 @@ def test_a_label_that_has_no_depth_makes_the_model_flat_and_says_so(caplog):
     flat = [replace(clip, points=clip.points[..., :2]) for clip in takes(["clap"], 1)]
     assert prepare(takes(["wave"]) + flat, Config(), RunOptions()).body.dims == 2
     assert "no z axis, such as 'clap_0'" in caplog.text
+
+
+def test_squats_are_counted_whatever_the_arms_do():
+    model = train([take("squat", seed) for seed in (20, 21, 22)], seed=2)  # the arms move most in these
+    for person in range(50, 54):
+        assert events(model, perform([1.0, *["squat", 0.3] * 6, 1.0], person))[-1].count == 6

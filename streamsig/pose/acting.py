@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from streamsig.pose.layouts import LAYOUTS, get_layout
+from streamsig.pose.layouts import LAYOUTS, Layout, get_layout
 from streamsig.pose.mapping import missing_joints
 from streamsig.pose.parts import FINGERS, HAND_TRAVEL, Part, hands_in_view
 from streamsig.pose.proportions import radius
@@ -82,6 +82,21 @@ def hand_radius(hands: Recording) -> float:
         return float(np.nanmedian(radius(hands.points[:, 0, of_one])))
 
 
+def extensions(layout: Layout, joints: np.ndarray) -> np.ndarray:
+    """(..., points, dims) -> (..., fingers): about 1.9 for a straight finger, and 0.8 in a fist.
+
+    It is how many times as far from the wrist as its knuckle the fingertip is.
+    """
+    chains = [
+        [layout.index(name) for name in names]
+        for side in layout.hands
+        for finger in FINGERS
+        if {*(names := [f"{side}wrist", f"{side}{finger}_mcp", f"{side}{finger}_tip"])} <= {*layout.joints}
+    ]
+    wrists, knuckles, tips = (joints[..., rows, :] for rows in np.array(chains, int).reshape(-1, 3).T)
+    return np.linalg.norm(tips - wrists, axis=-1) / (np.linalg.norm(knuckles - wrists, axis=-1) + 1e-6)
+
+
 def _while_in_view(recording: Recording, joints: list[str]) -> Recording:
     part = recording.with_joints(get_layout(joints), recording.dims)
     part.points[~hands_in_view(part.points)] = np.nan
@@ -124,9 +139,11 @@ def _makes_a_sign(hand: Recording) -> bool:
     needed = ["wrist", "thumb_tip", "middle_finger_pip", *fingers]
     if missing_joints(hand.layout, needed):
         return False
-    points = hand.with_joints(get_layout(needed), hand.dims).points[:, 0]
-    knuckles, tips = np.split(np.linalg.norm(points[:, 3:] - points[:, :1], axis=2), 2, axis=1)
-    thumb = np.linalg.norm(points[:, 1] - points[:, 2], axis=1) / knuckles[:, 1]
-    straight = (tips > 1.6 * knuckles).any(axis=1) | (thumb > 0.7)
-    curled = (tips < 1.2 * knuckles).any(axis=1)
+    layout = get_layout(needed)
+    points = hand.with_joints(layout, hand.dims).points[:, 0]
+    palm = np.linalg.norm(points[:, layout.index("middle_finger_mcp")] - points[:, 0], axis=1)
+    thumb = np.linalg.norm(points[:, 1] - points[:, 2], axis=1) / palm
+    extended = extensions(layout, points)
+    straight = (extended > 1.6).any(axis=1) | (thumb > 0.7)
+    curled = (extended < 1.2).any(axis=1)
     return bool((straight & curled).sum() > hands_in_view(points).sum() / 4)

@@ -131,11 +131,11 @@ class Body(msgspec.Struct, frozen=True, dict=True, eq=False):
             )
         wanted = [joint for joints in self.joints_in(layout).values() for joint in joints]
         if missing := missing_joints(layout, wanted):
+            hint = " The starter model for hands runs with --track hands." if layout.is_only_hands else ""
             return (
                 f"The model was trained on the layout {self.trained_layout}, and the input's layout, "
                 f"{layout.name}, lacks {', '.join(missing)}. Train a model on recordings of this layout."
-                + " The starter model for hands runs with --track hands."
-                * layout.is_only_hands
+                + hint
             )
         if dims < self.dims:
             return (

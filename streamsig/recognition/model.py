@@ -118,7 +118,8 @@ class Model(msgspec.Struct, Generic[Clip, Stream, Decoding], frozen=True, eq=Fal
             first, *others = self.variants_for(clip.layout, clip.dims)
         except StreamsigError as error:
             raise StreamsigError(f"{clip.name}: {error}") from None
-        return next((variant for variant in others if variant.body.part == acting_part(clip)), first)
+        part = acting_part(clip) if others else None
+        return next((variant for variant in others if variant.body.part == part), first)
 
     def probabilities(self, clips: Sequence[Recording]) -> np.ndarray:
         """(clips, labels) for trimmed clips. All labels are equally likely where nothing is in view."""

@@ -86,7 +86,7 @@ class Retrainer:
             return
         self.error = None
         if inventory.examples:  # a sensitivity holds without training, so it needs no draft
-            unlabelled = {it.path for it in inventory.items.values() if not it.label and it.spans is None}
+            unlabelled = {it.path for it in inventory.items.values()} - {it.path for it in inventory.taught}
             self._train(
                 _Folder(self.path.parent, options, unlabelled), is_draft=self._wants_drafts and not is_alike
             )

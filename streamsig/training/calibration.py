@@ -67,10 +67,9 @@ def calibrate(
     scored = [(episodes[index], scores) for index, scores in fit.scores.items()]
     with_takes = {task.labels[label] for label in task.targets[: task.takes]}
     late_price, sure = (0, LINEAR_SURE) if fit.is_linear else (LATE_PRICE, SURE)
-    settings = _searched(
-        task, settings, set(task.labels) - with_takes, scored, late_price, sure, recorded=True
-    )
-    settings = _waiting(task, settings, set(task.labels) - with_takes, scored, late_price)
+    without_takes = set(task.labels) - with_takes
+    settings = _searched(task, settings, without_takes, scored, late_price, sure, recorded=True)
+    settings = _waiting(task, settings, without_takes, scored, late_price)
     if fit.is_linear:
         settings = _searched(task, settings, with_takes, scored, late_price, SURE, recorded=False)
     factors = [odds_factor(task.config.label(label).sensitivity) for label in task.labels]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from streamsig.pose.acting import extensions
 from streamsig.pose.body import Body
-from streamsig.pose.parts import FINGERS
 from streamsig.training.targets import runs, smoothed
 
 HOLD_RADII, HOLD_SECONDS = 0.5, 0.9
@@ -14,24 +14,9 @@ MIN_BENDING, MAX_TRAVEL = 0.3, 1.5
 """A shape is formed by a `bending` over `MIN_BENDING`, while the hand goes less than `MAX_TRAVEL` radii."""
 
 
-def extensions(body: Body, joints: np.ndarray) -> np.ndarray:
-    """(..., points, dims) -> (..., fingers): about 1.9 for a straight finger, and 0.8 in a fist.
-
-    It is how many times as far from the wrist as its knuckle the fingertip is.
-    """
-    chains = [
-        [body.layout.index(name) for name in names]
-        for side in body.layout.hands
-        for finger in FINGERS
-        if {*(names := [f"{side}wrist", f"{side}{finger}_mcp", f"{side}{finger}_tip"])} <= {*body.joints}
-    ]
-    wrists, knuckles, tips = (joints[..., rows, :] for rows in np.array(chains, int).reshape(-1, 3).T)
-    return np.linalg.norm(tips - wrists, axis=-1) / (np.linalg.norm(knuckles - wrists, axis=-1) + 1e-6)
-
-
 def bending(body: Body, before: np.ndarray, after: np.ndarray) -> float:
     """The largest change of a finger's extension between two (points, dims)."""
-    return float(abs(extensions(body, after) - extensions(body, before)).max(initial=0))
+    return float(abs(extensions(body.layout, after) - extensions(body.layout, before)).max(initial=0))
 
 
 def held_shape(body: Body, poses: np.ndarray) -> slice | None:

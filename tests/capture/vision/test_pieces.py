@@ -7,6 +7,7 @@ import pytest
 from streamsig.capture.options import ReadOptions
 from streamsig.capture.vision import pieces
 from streamsig.capture.vision.landmarker import Landmarker
+from streamsig.capture.vision.landmarks import VISIBILITY
 from streamsig.capture.vision.model_files import find_models
 from streamsig.capture.vision.video_file import VideoFile
 from tests.videos import encode_video, greys, pictures_of, write_video
@@ -87,10 +88,13 @@ def test_closing_stops_every_thread(found, tmp_path):
 
 @pytest.mark.parametrize("track", ["body", "hands"])
 def test_real_landmarks_are_those_of_one_core(found, data, tmp_path, track):
-    path = encode_video(tmp_path / "clip.mp4", pictures_of(data / "hand_clips/dndv1.mp4", 0, 60))
+    """Of the joints that are seen: those that MediaPipe invents move by tens of pixels with any noise."""
+    path = write_video(tmp_path / "clip.mkv", pictures_of(data / "hand_clips/dndv1.mp4"))
     models = find_models(ReadOptions(track=track))
     one, two = (
-        np.array([landmarks[0, :17, :2] for _, landmarks in found(path, cores, lambda: Landmarker(models))])
+        np.array([landmarks[0] for _, landmarks in found(path, cores, lambda: Landmarker(models))])[-10:]
         for cores in (1, 2)
     )
-    assert 0 < np.abs(one - two)[-10:].mean() < 3  # pixels
+    is_seen = one[..., VISIBILITY] > 0.5
+    assert is_seen.mean() > 0.4
+    assert 0 < np.abs(one - two)[is_seen, :2].mean() < 3  # pixels

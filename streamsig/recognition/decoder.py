@@ -27,8 +27,11 @@ COMPLETE, FULL_RANGE = 0.75, 0.6
 """A repetition counts once it has covered `COMPLETE` of its path and `FULL_RANGE` of the taught range."""
 LEFT_CYCLES = 0.9
 """A sustained action has left its cycles once it has covered this share of its path."""
-RETURN_SECONDS = 1.8
-"""For this long after a `start`, a label that looks like its return stroke is ruled out."""
+RETURN_SECONDS = 1.2
+"""For this long after a `start`, a label that looks like its return stroke is ruled out.
+
+With longer, one return that is taken for a swipe rules out the next swipe, and so on down a whole series.
+"""
 RETURN_PROBABILITY = 0.3
 """A return stroke stays ruled out for as long as it is likelier than this."""
 MOST_PHASES = 64

@@ -109,7 +109,13 @@ def test_the_way_back_from_a_swipe_is_not_the_opposite_swipe():
     stream = swiping(
         None, (2, 0), (2.4, 3), (3.2, 3), (3.6, 0), (7, 0), (7.4, -3), (8, -3), (8.4, 0), (11, 0)
     )
-    assert [label for label, _ in starts(streamsig.train(taught), stream)] == ["next", "back"]
+    model = streamsig.train(taught)
+    assert [label for label, _ in starts(model, stream)] == ["next", "back"]
+
+    # A first move the other way must not turn each later swipe into a return, and each return into a swipe.
+    beats = [(at + after, x) for at in (4, 7, 10) for after, x in [(0, -3), (0.4, 0), (0.8, 0), (1.3, -3)]]
+    stream = swiping(None, (2, 0), (2.4, -3), *beats, (13, -3))
+    assert [label for label, _ in starts(model, stream)][1:] == ["next"] * 3
 
 
 def test_one_hand_without_a_side_is_recognized_and_a_body_is_told_what_to_track(model, caplog):

@@ -69,6 +69,7 @@ def msrc(protocol: str) -> tuple[Callable[[], list[Fold]], Callable[[Trained, fl
 
 PROTOCOLS = {
     "webcam": (webcam.folds, webcam_parts),
+    **{f"mislabelled-{n}": (partial(webcam.mislabelled_folds, n), webcam_parts) for n in (1, 2)},
     **{protocol: msrc(protocol) for protocol in ("untaught", "teaching", "teaching-one")},
 }
 

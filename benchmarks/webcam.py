@@ -44,6 +44,23 @@ def fold_of(name: str, streams: Sequence[Recording], margin: float = MARGIN) -> 
     return Fold(name, takes, test)
 
 
+def mislabelled_folds(wrong: int) -> list[Fold]:
+    """As `folds`, but `wrong` takes of the second label are further performances of the first."""
+
+    def spoilt(fold: Fold) -> Fold:
+        first, second, *_ = dict.fromkeys(take.label for take in fold.train)
+        slips = [
+            replace(stream.between(span.start - MARGIN, span.end + MARGIN), label=second, spans=None)
+            for stream in fold.test
+            for span in stream.spans
+            if span.label == first
+        ][:wrong]
+        takes = [slips.pop() if slips and take.label == second else take for take in fold.train]
+        return replace(fold, train=takes)
+
+    return list(map(spoilt, folds()))
+
+
 def outcomes(model: Model, fold: Fold, sensitivity: float = 0.5) -> list[StreamOutcome]:
     return [_without_ignored(replay(model, stream, RULE, sensitivity)) for stream in fold.test]
 

@@ -18,16 +18,28 @@ _FROM_CAMERAS = {"mediapipe33", "mediapipe73", "hands42"}
 
 
 def data_view(inventory: Inventory, model: Model | None) -> dict[str, Any]:
-    def takes(label: str) -> list[dict[str, Any]]:
-        return [_file(name, item) for name, item in inventory.items.items() if item.label == label]
+    examples, trained_on = inventory.examples, model.trained_on if model else {}
+    forecasts, mislabelled = trained_on.get("live", {}), trained_on.get("mislabelled", {})
 
-    examples, forecasts = inventory.examples, model.trained_on.get("live", {}) if model else {}
+    def takes(label: str) -> list[dict[str, Any]]:
+        return [
+            _file(name, item) | {"looks_like": mislabelled.get(label, {}).get(item.path.name)}
+            for name, item in inventory.items.items()
+            if item.label == label
+        ]
+
     gestures = []
     for label in inventory.gestures:
         settings = inventory.settings.get(label, LabelSettings())
-        facts = {"label": label, "takes": takes(label), "examples": examples[label]}
+        facts = {"label": label, "takes": (its_takes := takes(label)), "examples": examples[label]}
         facts |= {"either_hand": settings.either_hand, "sensitivity": settings.sensitivity}
-        gestures.append(facts | _verdict(examples[label], forecasts.get(label)))
+        facts |= _verdict(examples[label], forecasts.get(label))
+        if others := sorted({take["looks_like"] for take in its_takes} - {None}):
+            advice = (
+                f"A take that looks like {' or '.join(others)} is left out. Delete it, and record another."
+            )
+            facts |= {"grade": "weak", "advice": [advice]}
+        gestures.append(facts)
     recordings = [
         _file(name, item) | {"spans": None if item.spans is None else len(item.spans)}
         for name, item in inventory.items.items()

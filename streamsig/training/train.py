@@ -15,6 +15,7 @@ from streamsig.pose.recording import Recording
 from streamsig.progress import Progress, between, silent
 from streamsig.recognition.model import Model, Variant
 from streamsig.recognition.readout import ClipReadout
+from streamsig.training import mislabelled
 from streamsig.training.calibration import calibrate
 from streamsig.training.config import Config, ConfigLike, load_config
 from streamsig.training.datasets import Data, as_dataset, config_for
@@ -25,6 +26,15 @@ from streamsig.training.preparation import prepare
 from streamsig.training.rehearsal import rehearse
 from streamsig.training.sides import check_mirror_pairs
 from streamsig.training.task import Backend, ClipFit, RunOptions, Task
+
+
+@dataclass(frozen=True, eq=False)
+class _TrainedPart:
+    task: Task
+    variant: Variant
+    clip_fit: ClipFit
+    forecasts: dict[str, Forecast]
+    left_out: dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,19 +95,26 @@ def _tasks(recordings: Sequence[Recording], config: Config, run: RunOptions) -> 
 
 def _train(tasks: Sequence[Task], config: Config) -> Model:
     labels = sorted(label for task in tasks for label in task.labels)
-    variants, clip_fits, live = [], [], {}
-    for task, shares in zip(tasks, pairwise(np.linspace(0.1, 1, len(tasks) + 1)), strict=True):
-        variant, clip_fit, forecast = _train_part(task.with_progress(*shares))
-        rows = tuple(map(labels.index, task.labels)) if len(tasks) > 1 else None
-        variants.append(replace(variant, labels=rows))
-        clip_fits.append(clip_fit)
-        live.update(forecast)
-    summary = _summary(tasks, clip_fits) | {"live": dict(sorted(live.items()))}
+    shares = pairwise(np.linspace(0.1, 1, len(tasks) + 1))
+    parts = [_train_part(task.with_progress(*its)) for task, its in zip(tasks, shares, strict=True)]
+    variants = tuple(
+        replace(part.variant, labels=tuple(map(labels.index, part.task.labels)) if len(parts) > 1 else None)
+        for part in parts
+    )
     tasks[0].run.progress("Trained", 1.0)
-    return Model(config.method, tuple(labels), tuple(variants), config.in_use(), summary)
+    return Model(config.method, tuple(labels), variants, config.in_use(), _summary(parts))
 
 
-def _train_part(task: Task) -> tuple[Variant, ClipFit, dict[str, Forecast]]:
+def _train_part(task: Task) -> _TrainedPart:
+    """If some of its takes turn out to be mislabelled, it is trained again without them."""
+    suspects = mislabelled.suspects(task)
+    part = _fit_part(task.with_progress(0, 0.6) if suspects else task, {})
+    left_out = mislabelled.confirmed(task, suspects, part.variant.stream)
+    return _fit_part(task.with_progress(0.6, 1), left_out) if left_out else part
+
+
+def _fit_part(given: Task, left_out: dict[int, int]) -> _TrainedPart:
+    task = mislabelled.without(given, left_out)
     clip_fit = _method(task.config).fit_clips(task.with_progress(0, 0.15))
     task.run.progress("Rehearsing", 0.15)
     rehearsal = rehearse(task, clip_fit.mirror)
@@ -107,14 +124,16 @@ def _train_part(task: Task) -> tuple[Variant, ClipFit, dict[str, Forecast]]:
     settings = label_settings(task, rehearsal, stream_fit.phases, weights)
     decoder, attempts = calibrate(task, settings, rehearsal.episodes, stream_fit)
     variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, weights)
-    return variant, clip_fit, forecasts(task, attempts, weights)
+    live = forecasts(task, attempts, weights)
+    return _TrainedPart(task, variant, clip_fit, live, mislabelled.report(given, left_out))
 
 
 def _method(config: Config) -> ModuleType:
     return import_module(f"streamsig.methods.{config.method}.fitting.fit")
 
 
-def _summary(tasks: Sequence[Task], clip_fits: Sequence[ClipFit]) -> dict:
+def _summary(parts: Sequence[_TrainedPart]) -> dict:
+    tasks, clip_fits = [part.task for part in parts], [part.clip_fit for part in parts]
     summary = {
         "examples": dict(sorted(item for task in tasks for item in task.given["examples"].items())),
         "takes": sum(task.given["takes"] for task in tasks),
@@ -135,4 +154,6 @@ def _summary(tasks: Sequence[Task], clip_fits: Sequence[ClipFit]) -> dict:
         mistakes = Counter(pair for pair in judged if pair[0] != pair[1])
         summary["held_out_accuracy"] = round(1 - mistakes.total() / len(judged), 4)
         summary["confused"] = [[*pair, times] for pair, times in mistakes.most_common(10)]
-    return summary
+    if left_out := dict(item for part in parts for item in part.left_out.items()):
+        summary["mislabelled"] = left_out
+    return summary | {"live": dict(sorted(item for part in parts for item in part.forecasts.items()))}

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import streamsig
 from streamsig.capture.files import read_recording
 from streamsig.capture.labels import labels_beside
-from streamsig.capture.performer import perform
+from streamsig.capture.performer import perform, take
 from streamsig.capture.writing import write_recording
 from streamsig.training.config import load_label_settings
 from tests.commands import run
@@ -331,3 +331,17 @@ def test_a_video_shows_its_pictures_and_none_is_stored(visit, data, tmp_path):
         expect(page.get_by_label("Pause")).to_be_visible()
         expect(page.locator(".playhead")).to_have_attribute("style", re.compile("left: 100%"))
         assert [path.name for path in tmp_path.rglob("*")] == ["thanks.mkv"]
+
+
+def test_a_take_of_another_gesture_is_marked_until_it_is_deleted(visit, tmp_path):
+    with_takes(tmp_path, ["squat", "kick"])
+    write_recording(tmp_path / "kick/take_004.csv", take("squat", 3).frames())
+    with running_studio(tmp_path, "--source", "demo") as studio:
+        page = visit(studio)
+        knows(page, 2)
+        page.locator(".card .head .name", has_text="kick").click()
+        expect(page.locator(".card.open .advice")).to_contain_text("looks like squat")
+        expect(page.get_by_title("kick/take_004.csv")).to_have_text("left out")
+        page.get_by_title("kick/take_004.csv").click()
+        page.get_by_role("dialog").get_by_role("button", name="Delete").click()
+        expect(page.get_by_text("left out")).to_have_count(0)

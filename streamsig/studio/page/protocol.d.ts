@@ -47,6 +47,8 @@ interface Take {
   seconds: number;
   video: boolean;
   trimmable: boolean;
+  /** The other gesture that it shows, if training left it out for that. */
+  looks_like?: string | null;
 }
 
 interface Recording extends Take {

@@ -251,7 +251,9 @@ function takeGrid(takes, label) {
         onclick: () => openTake(take, label),
       },
       take.video ? icon("film") : thumbnail(take, label),
-      h("span", {}, take.video ? "video" : `${take.seconds.toFixed(1)} s`),
+      take.looks_like
+        ? h("span.left-out", {}, "left out")
+        : h("span", {}, take.video ? "video" : `${take.seconds.toFixed(1)} s`),
     ),
   );
   return tiles.length > 0 && h("div.takes", { key: "takes" }, tiles);

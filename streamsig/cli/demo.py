@@ -5,14 +5,14 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from streamsig.capture.names import printable
 from streamsig.capture.options import ReadOptions
 from streamsig.cli.live_run import run_live
-from streamsig.cli.options import POSITIVE, model_option, sensitivity_option
+from streamsig.cli.options import POSITIVE, model_option, sensitivity_option, track_option
 from streamsig.cli.output_options import Outputs, output_options
 from streamsig.live.performed import note_performed
 from streamsig.live.sinks import Sink
@@ -30,11 +30,7 @@ HIT = Overlap(0.1)
 @click.option("--seconds", type=POSITIVE, help="Stop after this much performing.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="Another performer and performance.")
 @click.option("--speed", type=POSITIVE, default=1.0, help="Times the natural pace.")
-@click.option(
-    "--track",
-    type=click.Choice(get_args(Track)),
-    help="What the performer shows.  [default: what the model needs, or body]",
-)
+@track_option(help="What the performer shows.  [default: what the model needs, or body]")
 @model_option
 @sensitivity_option
 @output_options

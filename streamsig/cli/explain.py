@@ -1,12 +1,12 @@
 """`streamsig explain`."""
 
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from streamsig.capture.names import printable
-from streamsig.cli.options import PATH, json_option, print_json
+from streamsig.cli.options import PATH, json_option, print_json, track_option
 from streamsig.errors import StreamsigError, suggestion
 from streamsig.evaluation.explain.ranking import Explanation, explain
 from streamsig.pose.frame import Track
@@ -15,7 +15,7 @@ from streamsig.recognition.model_file import load
 
 @click.command("explain")
 @click.argument("model_path", metavar="[MODEL]", required=False, type=PATH)
-@click.option("--track", type=click.Choice(get_args(Track)), help="Which starter model.  [default: body]")
+@track_option(help="Which starter model.  [default: body]")
 @click.option("--label", "labels", multiple=True, help="Only this label; may be repeated.")
 @click.option(
     "--top", type=click.IntRange(1, 20), default=3, show_default=True, help="How many of each kind."

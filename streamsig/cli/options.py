@@ -34,6 +34,7 @@ model_option = click.option(
     help="A trained model.  [default: the starter model for --track]",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+track_option = functools.partial(click.option, "--track", type=click.Choice(get_args(Track)))
 states_option = click.option("--states", is_flag=True, help="Print `state` messages too.")
 sensitivity_option = click.option(
     "--sensitivity",
@@ -85,11 +86,7 @@ def read_options(command: Command) -> Command:
             default=1,
             help="How many people to look for in a picture.",
         ),
-        click.option(
-            "--track",
-            type=click.Choice(get_args(Track)),
-            help="What to find in a picture.  [default: what the model needs, or body]",
-        ),
+        track_option(help="What to find in a picture.  [default: what the model needs, or body]"),
         click.option("--pose-model", type=PATH, help="MediaPipe's pose landmarker file."),
         click.option("--hand-model", type=PATH, help="MediaPipe's hand landmarker file."),
     )

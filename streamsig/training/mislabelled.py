@@ -39,16 +39,16 @@ def suspects(task: Task) -> dict[int, int]:
     targets = task.targets[: task.takes]
     counts = np.bincount(targets, minlength=len(task.labels))
     compared = np.flatnonzero((counts[targets] > 1) & (counts[targets] <= FEW_TAKES))[:MOST_COMPARED]
-    if len(set(targets[compared])) < 2:
+    if len(labels := np.unique(targets[compared])) < 2:
         return {}
     outlines = np.array([_outline(task.body, native_poses(task.body, task.clips[i])) for i in compared])
-    distances, members = _warped_distances(outlines), targets[compared, None] == np.arange(len(counts))
+    distances, members = _warped_distances(outlines), targets[compared, None] == labels
     # Mirror images are among the takes of a label that is good with either hand, and differ by design.
     exempt = np.array([task.config.label(task.labels[label]).either_hand for label in targets[compared]])
     found = {}
     while (ratios := np.where(exempt[:, None], np.inf, _ratios(distances, members))).min() < NEARER:
-        row, label = np.unravel_index(ratios.argmin(), ratios.shape)
-        found[int(compared[row])], members[row] = int(label), False
+        row, column = np.unravel_index(ratios.argmin(), ratios.shape)
+        found[int(compared[row])], members[row] = int(labels[column]), False
     return found
 
 

@@ -88,7 +88,7 @@ def rows(name: str, config: Config, seed: int, sensitivities: Sequence[float]) -
 @click.command(help=f"{__doc__} To compare configs, give several sensitivities and match the false events.")
 @click.argument("names", nargs=-1, type=click.Choice(list(PROTOCOLS)))
 @click.option("--config", "config_name", default="default", metavar="NAME_OR_FILE", show_default=True)
-@click.option("--seed", "seeds", type=int, multiple=True, default=(0, 1, 2), show_default=True)
+@click.option("--seed", "seeds", type=int, multiple=True, default=tuple(range(6)), show_default=True)
 @click.option("--sensitivity", "sensitivities", type=float, multiple=True, default=(0.5,), show_default=True)
 def main(
     names: tuple[str, ...], config_name: str, seeds: Sequence[int], sensitivities: Sequence[float]

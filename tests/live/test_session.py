@@ -265,7 +265,12 @@ def test_threads_that_change_everything_at_once_leave_every_event_paired(sink, p
 
 
 def workers():
-    return [child for child in psutil.Process().children() if "training_worker" in " ".join(child.cmdline())]
+    """A child that has just ended, perhaps another test's, has no command line."""
+    return [
+        process
+        for process in psutil.process_iter(["ppid", "cmdline"])
+        if process.info["ppid"] == os.getpid() and "training_worker" in str(process.info["cmdline"])
+    ]
 
 
 def test_it_trains_in_the_background_and_survives_mistakes_cancels_and_a_dead_worker(
@@ -298,7 +303,7 @@ def test_it_trains_in_the_background_and_survives_mistakes_cancels_and_a_dead_wo
     assert sink.ends == [("wave", "finished"), ("punch", "finished")]
     assert unfinished.cancelled()
     assert "empty.csv" in caplog.text
-    assert not workers()
+    assert not workers() and not worker.is_running()
 
 
 def test_a_labels_sensitivity_outlasts_a_swap(source, sink, performer_model):

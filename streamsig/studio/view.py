@@ -33,13 +33,8 @@ def data_view(inventory: Inventory, model: Model | None) -> dict[str, Any]:
         settings = inventory.settings.get(label, LabelSettings())
         facts = {"label": label, "takes": (its_takes := takes(label)), "examples": examples[label]}
         facts |= {"either_hand": settings.either_hand, "sensitivity": settings.sensitivity}
-        facts |= _verdict(examples[label], forecasts.get(label))
-        if others := sorted({take["looks_like"] for take in its_takes} - {None}):
-            advice = (
-                f"A take that looks like {' or '.join(others)} is left out. Delete it, and record another."
-            )
-            facts |= {"grade": "weak", "advice": [advice]}
-        gestures.append(facts)
+        lookalikes = sorted({take["looks_like"] for take in its_takes} - {None})
+        gestures.append(facts | _verdict(examples[label], forecasts.get(label), lookalikes))
     recordings = [
         _file(name, item) | {"spans": None if item.spans is None else len(item.spans)}
         for name, item in inventory.items.items()
@@ -69,7 +64,8 @@ def _file(name: str, item: Item) -> dict[str, Any]:
     }
 
 
-def _verdict(examples: int, forecast: Forecast | None) -> dict[str, Any]:
+def _verdict(examples: int, forecast: Forecast | None, lookalikes: list[str]) -> dict[str, Any]:
+    """`lookalikes` are the labels that its left-out takes show."""
     if not examples:
         advice = (
             f"Record {ENOUGH_EXAMPLES} takes. Sit or stand as you will in use, and vary the speed a little."
@@ -81,6 +77,11 @@ def _verdict(examples: int, forecast: Forecast | None) -> dict[str, Any]:
     is_sound = "few_examples" not in faults and (found or 0) >= WORKS_WELL
     grade = "weak" if {"unreliable", "noisy"} & {*faults} else "good" if is_sound else "fair"
     words = "" if found is None else f"Forecast: {in_words(forecast)}."
+    if lookalikes:
+        advice = (
+            f"A take that looks like {' or '.join(lookalikes)} is left out. Delete it, and record another."
+        )
+        return {"grade": "weak", "forecast": words, "advice": [advice]}
     return {"grade": grade, "forecast": words, "advice": list(_next_steps(faults, forecast, examples, grade))}
 
 

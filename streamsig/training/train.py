@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from itertools import pairwise
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -28,8 +29,7 @@ from streamsig.training.sides import check_mirror_pairs
 from streamsig.training.task import Backend, ClipFit, RunOptions, Task
 
 
-@dataclass(frozen=True, eq=False)
-class _TrainedPart:
+class _TrainedPart(NamedTuple):
     task: Task
     variant: Variant
     clip_fit: ClipFit
@@ -108,13 +108,14 @@ def _train(tasks: Sequence[Task], config: Config) -> Model:
 def _train_part(task: Task) -> _TrainedPart:
     """If some of its takes turn out to be mislabelled, it is trained again without them."""
     suspects = mislabelled.suspects(task)
-    part = _fit_part(task.with_progress(0, 0.6) if suspects else task, {})
-    left_out = mislabelled.confirmed(task, suspects, part.variant.stream)
-    return _fit_part(task.with_progress(0.6, 1), left_out) if left_out else part
+    part = _fit_part(task.with_progress(0, 0.6) if suspects else task)
+    if not (left_out := mislabelled.confirmed(task, suspects, part.variant.stream)):
+        return part
+    part = _fit_part(mislabelled.without(task, left_out).with_progress(0.6, 1))
+    return part._replace(left_out=mislabelled.report(task, left_out))
 
 
-def _fit_part(given: Task, left_out: dict[int, int]) -> _TrainedPart:
-    task = mislabelled.without(given, left_out)
+def _fit_part(task: Task) -> _TrainedPart:
     clip_fit = _method(task.config).fit_clips(task.with_progress(0, 0.15))
     task.run.progress("Rehearsing", 0.15)
     rehearsal = rehearse(task, clip_fit.mirror)
@@ -124,8 +125,7 @@ def _fit_part(given: Task, left_out: dict[int, int]) -> _TrainedPart:
     settings = label_settings(task, rehearsal, stream_fit.phases, weights)
     decoder, attempts = calibrate(task, settings, rehearsal.episodes, stream_fit)
     variant = Variant(task.body, clip_fit.readout, stream_fit.readout, decoder, weights)
-    live = forecasts(task, attempts, weights)
-    return _TrainedPart(task, variant, clip_fit, live, mislabelled.report(given, left_out))
+    return _TrainedPart(task, variant, clip_fit, forecasts(task, attempts, weights), left_out={})
 
 
 def _method(config: Config) -> ModuleType:

@@ -36,8 +36,7 @@ def fold_of(name: str, streams: Sequence[Recording], margin: float = MARGIN) -> 
         for span in stream.spans:
             if wanted.get(span.label):
                 wanted[span.label] -= 1
-                take = stream.between(span.start - margin, span.end + margin)
-                takes.append(replace(take, label=span.label, spans=None))
+                takes.append(_take(stream, span, margin))
                 span = replace(span, label="invalid")
             spans.append(span if span.label in wanted else replace(span, label="invalid"))
         test.append(replace(stream, spans=tuple(spans)))
@@ -50,7 +49,7 @@ def mislabelled_folds(wrong: int) -> list[Fold]:
     def spoilt(fold: Fold) -> Fold:
         first, second, *_ = dict.fromkeys(take.label for take in fold.train)
         slips = [
-            replace(stream.between(span.start - MARGIN, span.end + MARGIN), label=second, spans=None)
+            replace(_take(stream, span, MARGIN), label=second)
             for stream in fold.test
             for span in stream.spans
             if span.label == first
@@ -68,6 +67,10 @@ def outcomes(model: Model, fold: Fold, sensitivity: float = 0.5) -> list[StreamO
 def events_a_minute(model: Model, streams: Sequence[Recording], sensitivity: float = 0.5) -> float:
     events = sum(len(replay(model, stream, RULE, sensitivity).found) for stream in streams)
     return 60 * events / sum(stream.duration for stream in streams)
+
+
+def _take(stream: Recording, span: Span, margin: float) -> Recording:
+    return replace(stream.between(span.start - margin, span.end + margin), label=span.label, spans=None)
 
 
 def _without_ignored(outcome: StreamOutcome) -> StreamOutcome:

@@ -84,7 +84,7 @@ def replay(model: Model, stream: Recording, rule: Rule, sensitivity: float = 0.5
 
 def replay_take(model: Model, take: Recording, sensitivity: float = 0.5) -> StreamOutcome:
     """Stream a take with its first and last frame held around it. A hit starts before that is over."""
-    seen = np.flatnonzero(~np.isnan(take.points).all(axis=(1, 2, 3)))
+    seen = np.flatnonzero(take.present.any(axis=1))
     take = take.select(slice(seen[0], seen[-1] + 1)) if len(seen) else take
     rest, start, end = np.arange(1, REST_SECONDS * REST_FPS + 1) / REST_FPS, take.times[0], take.times[-1]
     stream = replace(

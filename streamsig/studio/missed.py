@@ -32,7 +32,7 @@ def find_missed(
     matches = []
     for track in _tracks(body, recent):
         times, poses = _poses(body, track)
-        blocked = np.interp(times, track.times, _is_seen(track)) == 0
+        blocked = np.interp(times, track.times, track.present.any(axis=1)) == 0
         for start, end in taken:
             blocked |= (start < times) & (times < end)
         for template in templates:
@@ -55,17 +55,13 @@ def _tracks(body: Body, recent: Recording) -> Iterator[Recording]:
     for track in (
         [one_hand(person, side) for side in person.layout.hands] if body.part == "hand" else [person]
     ):
-        if not np.isnan(track.points).all():
+        if track.present.any():
             yield body.adapt(track)
-
-
-def _is_seen(clip: Recording) -> np.ndarray:
-    return ~np.isnan(clip.points).all(axis=(1, 2, 3))
 
 
 def _poses(body: Body, clip: Recording) -> tuple[np.ndarray, np.ndarray]:
     """Times (steps,) and conditioned poses (steps, values), from when the clip's joints are first seen."""
-    seen = clip.times[_is_seen(clip)]
+    seen = clip.times[clip.present.any(axis=1)]
     first, last = (seen if len(seen) else clip.times)[[0, -1]]
     steps = max(round((last - first) * body.rate) + 1, 4)
     return np.linspace(first, last, steps), condition_clip(body, clip, steps).reshape(steps, -1)

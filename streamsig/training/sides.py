@@ -84,7 +84,7 @@ def _one_sided(hands: Body, clips: Sequence[Recording]) -> set[str | None]:
     for clip in clips:
         if held := held_shape(hands, native_poses(hands, clip)):
             clip = clip.between(*(clip.times[0] + np.array([held.start, held.stop]) / hands.rate))
-        if not np.isnan(clip.points).all():
+        if clip.present.any():
             groups[clip.label].append([_outline(clip), _outline(clip.mirrored())])
     outlines = {label: np.median(mine, axis=0) for label, mine in groups.items()}
     return {
